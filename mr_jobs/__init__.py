@@ -1,0 +1,1 @@
+"""The commands: one mrjob module each, and what they share."""
