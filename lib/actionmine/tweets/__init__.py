@@ -1,0 +1,1 @@
+"""Tweets: from API JSON to the table that is mined."""
