@@ -1,0 +1,143 @@
+"""The single-node engine, which the engines of the mrjob runners extend."""
+
+import itertools
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+from actionmine.flow.datasets import Dataset
+from actionmine.flow.spool import Spool
+from actionmine.flow.steps import Record, Step
+from actionmine.flow.tasks import StoredRecord, raise_first_error, run_map, run_reduce
+
+if TYPE_CHECKING:
+    from actionmine.io.sources import Source
+
+LIGHT_BYTES = 64 << 20  # a light step with no more input than this runs in the driver
+TASK_BYTES = 32 << 20  # the input that one task, or one shuffle key, should get
+
+
+class Progress:
+    """Told how a run goes. This one keeps it to itself."""
+
+    def begin(self, name: str, total: int | None = None) -> None: ...
+
+    def advance(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class StepRun:
+    name: str
+    seconds: float
+    in_driver: bool
+    output: Dataset
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def deal(records: Sequence[StoredRecord], tasks: int) -> list[Sequence[StoredRecord]]:
+    """Deal records to a multiple of `tasks` mappers, enough that none gets much over TASK_BYTES."""
+    rounds = 1 + sum(stored.size for _, stored in records) // (TASK_BYTES * tasks)
+    count = min(len(records), rounds * tasks)
+    return [records[first::count] for first in range(count)]
+
+
+class Engine:
+    """Runs steps in this process. Datasets live until it closes."""
+
+    shares_files = True  # tasks can open the driver's files
+
+    def __init__(
+        self, tasks: int | None = None, progress: Progress | None = None, temp_parent: str | None = None
+    ) -> None:
+        self.tasks = tasks or usable_cores()  # how many run at once; results must not depend on it
+        self.progress = progress or Progress()
+        self.spool = Spool(temp_parent)
+        self.history: list[StepRun] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.progress.close()
+        self.spool.close()
+
+    def read(self, source: "Source", columns: Sequence[str]) -> Dataset:
+        """The input as ROWS records: frames of these String columns and POSITION."""
+        self.progress.begin("read")
+        start = time.perf_counter()
+        dataset = self.put(self._counted(source.blocks(columns, self.shares_files)))
+        self.history.append(StepRun("read", time.perf_counter() - start, True, dataset))
+        return dataset
+
+    def put(self, records: Iterable[Record]) -> Dataset:
+        """A dataset of the driver's own records, such as one per share of some work."""
+        return Dataset(self._stored(records))
+
+    def partitions(self, dataset: Dataset) -> int:
+        """How many keys to shuffle `dataset` into, so that one key's values fit in memory."""
+        return self.tasks * (1 + dataset.size // (TASK_BYTES * self.tasks))
+
+    def run(self, step: Step, dataset: Dataset) -> Dataset:
+        start = time.perf_counter()
+        in_driver = step.light and dataset.may_enter_driver and dataset.size <= LIGHT_BYTES
+        output = self._run_here(step, dataset) if in_driver else self._launch(step, dataset)
+        self.history.append(StepRun(step.name, time.perf_counter() - start, in_driver, output))
+        return output
+
+    def _launch(self, step: Step, dataset: Dataset) -> Dataset:
+        """Run `step` as a job. No value of the result is handed out if a task reported an error."""
+        return self._run_here(step, dataset)
+
+    def _run_here(self, step: Step, dataset: Dataset) -> Dataset:
+        records = dataset.records(*step.reads)
+        output = self._run_tasks(step, run_map, deal(records, self.tasks if step.threaded else 1))
+        if step.shuffles:
+            output.sort(key=lambda record: record[0])
+            groups = [list(group) for _, group in itertools.groupby(output, lambda record: record[0])]
+            output = self._run_tasks(step, run_reduce, groups)
+        return self._checked(output)
+
+    def _run_tasks(
+        self,
+        step: Step,
+        body: Callable[[Step, Iterable[StoredRecord]], Iterator[Record]],
+        inputs: Sequence[Sequence[StoredRecord]],
+    ) -> list[StoredRecord]:
+        def run_task(records: Sequence[StoredRecord]) -> list[StoredRecord]:
+            output = self._stored(body(step, records))
+            self.progress.advance()
+            return output
+
+        self.progress.begin(step.name, len(inputs))
+        if not step.threaded or self.tasks == 1:
+            return [record for records in inputs for record in run_task(records)]
+        pool = ThreadPoolExecutor(self.tasks)
+        try:
+            return [record for output in pool.map(run_task, inputs) for record in output]
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for a task
+
+    def _stored(self, records: Iterable[Record]) -> list[StoredRecord]:
+        return [(key, self.spool.store(value)) for key, value in records]
+
+    def _counted(self, records: Iterable[Record]) -> Iterator[Record]:
+        for record in records:
+            self.progress.advance()
+            yield record
+
+    @staticmethod
+    def _checked(records: Iterable[StoredRecord]) -> Dataset:
+        dataset = Dataset(records)
+        raise_first_error(dataset.reports())
+        return dataset

@@ -1,0 +1,31 @@
+"""What a pipeline hands back, and how it becomes JSON lines, CSV or a readable table."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+import polars as pl
+
+Frames = Callable[[], Iterable[pl.DataFrame]]
+
+
+@dataclass
+class Result:
+    """Frames are made on demand, one batch at a time, while the engine is still open."""
+
+    records: Frames  # one JSON line per row; struct and list columns nest
+    summary: list[str]  # sentences for standard error
+    flat: Frames | None = None  # for CSV, where it differs from `records`
+    readable: Frames | None = None  # for a terminal, where it differs from `flat`
+    json_lines: Callable[[], Iterable[bytes]] | None = None  # where the keys differ from row to row
+    files: dict[str, Callable[[], bytes]] = field(default_factory=dict)  # reports and models, by path
+
+    def chunks(self, format: str) -> Iterator[bytes]:
+        if format == "jsonl":
+            if self.json_lines:
+                yield from self.json_lines()
+            else:
+                yield from (frame.write_ndjson().encode() for frame in self.records())
+        else:
+            frames = (self.readable if format == "text" else None) or self.flat or self.records
+            for number, frame in enumerate(frames()):
+                yield frame.write_csv(include_header=number == 0).encode()

@@ -1,0 +1,138 @@
+"""Options are declared once, as dataclass fields, for both the commands and the Python API."""
+
+import dataclasses
+import os
+import re
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import Any, Self
+
+from actionmine.errors import UserError, unknown
+
+# A parser takes what a user typed or passed, or its own result again. Its ValueError says what it wants.
+Parser = Callable[[Any], Any]
+
+_NUMBER = re.compile(r"[+-]?(\d{1,30}[.,]?\d{0,30}|[.,]\d{1,30})([eE][+-]?\d{1,2})?", re.ASCII)
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+def option(default: Any, parse: Parser, metavar: str, help: str, flag: str = "", repeat: bool = False) -> Any:
+    """A field. `flag` is needed only where it isn't the field's name; `repeat` collects repeated flags."""
+    details = {"parse": parse, "metavar": metavar, "help": help, "flag": flag, "repeat": repeat}
+    return dataclasses.field(default=default, metadata=details)
+
+
+def switch(help: str) -> Any:
+    return option(False, boolean, "", help)
+
+
+def flag_of(field: dataclasses.Field[Any]) -> str:
+    return str(field.metadata["flag"] or "--" + field.name.replace("_", "-"))
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Options:
+    """Parses and checks its fields when it is made. None stands for a field's default."""
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            value = getattr(self, field.name)
+            try:
+                parsed = field.default if value is None else field.metadata["parse"](value)
+            except (ValueError, TypeError) as error:
+                reason = error if isinstance(error, ValueError) else "another type of value"
+                raise UserError(f"{flag_of(field)}: expected {reason}, but got {value!r}.") from None
+            object.__setattr__(self, field.name, parsed)
+
+    @classmethod
+    def from_keywords(cls, keywords: dict[str, Any]) -> Self:
+        known = [field.name for field in dataclasses.fields(cls)]
+        for name in keywords:
+            if name not in known:
+                raise unknown("option", name, known, "options")
+        return cls(**keywords)
+
+
+def boolean(value: Any) -> bool:
+    if value not in (True, False):
+        raise ValueError("True or False")
+    return bool(value)
+
+
+def text(value: Any) -> str:
+    return str(value).strip()
+
+
+def path(value: Any) -> str:
+    """A path that the command reads, and so must never write."""
+    name = os.fsdecode(value)
+    if not name or "\0" in name:
+        raise ValueError("a file's path")
+    return name
+
+
+def output_path(value: Any) -> str:
+    """A path that the command writes. Fields with this parser are checked before the work starts."""
+    return path(value)
+
+
+def names(value: Any) -> tuple[str, ...]:
+    """A comma list, or any iterable of names, which are then taken whole."""
+    items = value.split(",") if isinstance(value, str) else value if isinstance(value, Iterable) else [value]
+    return tuple(dict.fromkeys(name for item in items if (name := text(item))))
+
+
+def list_of(parse: Parser) -> Parser:
+    def parse_each(value: Any) -> tuple[Any, ...]:
+        if not (items := names(value)):
+            raise ValueError("at least one value")
+        return tuple(dict.fromkeys(map(parse, items)))
+
+    return parse_each
+
+
+def one_of(*choices: Any) -> Parser:
+    by_name = {str(choice): choice for choice in choices}
+
+    def parse(value: Any) -> Any:
+        if (name := text(value).lower()) not in by_name:
+            raise ValueError(f"one of {', '.join(by_name)}")
+        return by_name[name]
+
+    return parse
+
+
+def number(value: Any, wanted: str = "a number") -> Fraction:
+    """The exact value of a decimal as it was written, so that 0.6 is three fifths."""
+    if isinstance(value, Fraction):
+        return value
+    written = text(value)
+    if _THOUSANDS.fullmatch(written):
+        raise ValueError(f"{wanted} without a comma, which could mark either thousands or decimals")
+    if not _NUMBER.fullmatch(written):
+        raise ValueError(wanted)
+    return Fraction(written.replace(",", "."))
+
+
+def whole(least: int = 0, most: int = 2**31 - 1) -> Parser:
+    def parse(value: Any) -> int:
+        wanted = f"a whole number from {least} to {most}"
+        parsed = number(value, wanted)
+        if parsed.denominator != 1 or not least <= parsed <= most:
+            raise ValueError(wanted)
+        return int(parsed)
+
+    return parse
+
+
+def share(value: Any) -> Fraction:
+    """`0.8`, `80%` or `80`. A bare 1 is 100%."""
+    wanted = "a share such as 0.8 or 80%"
+    in_percent = isinstance(value, str) and value.strip().endswith("%")
+    parsed = number(value.strip()[:-1] if in_percent else value, wanted)
+    if in_percent or parsed > 1:
+        parsed /= 100
+    if not 0 <= parsed <= 1:
+        raise ValueError(wanted)
+    # Keeps products with row counts within 64 bits, and reads the float 2/3 as two thirds.
+    return parsed.limit_denominator(10**9)

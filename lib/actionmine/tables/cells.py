@@ -1,0 +1,62 @@
+"""When two cells are the same value, and when a cell is missing."""
+
+import unicodedata
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from actionmine.options import Options, names, option, switch
+
+MISSING = ("?", "NA", "N/A", "NaN", "null")
+
+
+@dataclass(frozen=True)
+class Spelling:
+    missing: tuple[str, ...] = MISSING
+    case_sensitive: bool = False
+
+    def clean(self, cells: pl.Series) -> pl.Series:
+        """Trimmed, with accents composed, and null where missing."""
+        trimmed = cells.str.strip_chars()
+        if (trimmed.str.len_bytes() != trimmed.str.len_chars()).any():
+            trimmed = trimmed.str.normalize("NFC")
+        absent = self.key(trimmed).is_in(["", *map(self.key_of, self.missing)])
+        return trimmed.set(absent.fill_null(False), None) if absent.any() else trimmed
+
+    def key(self, cleaned: pl.Series) -> pl.Series:
+        """What cleaned cells are matched by."""
+        return cleaned if self.case_sensitive else cleaned.str.to_lowercase()
+
+    def key_of(self, typed: Any) -> str:
+        """The same, for one name or value that a user typed."""
+        cleaned = unicodedata.normalize("NFC", str(typed).strip())
+        return cleaned if self.case_sensitive else cleaned.lower()
+
+
+def commonest_spellings(counts: pl.DataFrame) -> pl.DataFrame:
+    """From rows of `key, spelling, count`: one row per key, with its total; ties go by code point."""
+    return (
+        counts.group_by("key", "spelling")
+        .agg(pl.col("count").sum())
+        .sort(["count", "spelling"], descending=[True, False])
+        .group_by("key")
+        .agg(pl.col("spelling").first(), pl.col("count").sum())
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class CellOptions(Options):
+    """Cells."""
+
+    missing: tuple[str, ...] = option(
+        MISSING,
+        names,
+        "A,B",
+        f"what marks a missing cell, beside an empty one (default: {','.join(MISSING)})",
+    )
+    case_sensitive: bool = switch("tell names and values apart by letter case")
+
+    @property
+    def spelling(self) -> Spelling:
+        return Spelling(self.missing, self.case_sensitive)

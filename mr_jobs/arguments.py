@@ -1,0 +1,57 @@
+"""Turns an options class into command-line flags, beside mrjob's own."""
+
+import argparse
+import dataclasses
+from typing import Any, NoReturn
+
+from actionmine.errors import UserError, unknown
+from actionmine.options import Options, boolean, flag_of
+
+_PREFIX = "ours_"  # keeps our values apart from mrjob's in one namespace
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **details: Any) -> None:
+        # With abbreviations, mrjob would take `--sort` for `--sort-bin` and `--reduce` for `--reducer`.
+        super().__init__(
+            add_help=False,
+            allow_abbrev=False,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            **details,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments: "):
+            flag = message.split()[2].partition("=")[0]
+            ours = [name for name, action in self._option_string_actions.items() if _PREFIX in action.dest]
+            raise unknown("option", flag, ours, "arguments")
+        raise UserError(f"{message}. See {self.prog} --help.")
+
+
+def add_options(parser: argparse.ArgumentParser, options: type[Options]) -> None:
+    """One group per class that declares fields, the most particular first, titled by its docstring."""
+    fields = {field.name: field for field in dataclasses.fields(options)}
+    for owner in options.__mro__:
+        own = [fields.pop(name) for name in vars(owner).get("__annotations__", {}) if name in fields]
+        if not own:
+            continue
+        group = parser.add_argument_group((owner.__doc__ or "").splitlines()[0].rstrip("."))
+        for field in own:
+            details = field.metadata
+            how: dict[str, Any] = {"metavar": details["metavar"]}
+            if details["parse"] is boolean:
+                how = {"action": "store_const", "const": True}
+            elif details["repeat"]:
+                how["action"] = "append"
+            help_text = details["help"].replace("%", "%%")
+            group.add_argument(flag_of(field), dest=_PREFIX + field.name, help=help_text, **how)
+
+
+def given_options(namespace: argparse.Namespace, options: type[Options]) -> dict[str, Any]:
+    """What was typed, by field name. The values of a repeated flag make one comma list."""
+    typed = {field.name: getattr(namespace, _PREFIX + field.name) for field in dataclasses.fields(options)}
+    return {
+        name: ",".join(value) if isinstance(value, list) else value
+        for name, value in typed.items()
+        if value is not None
+    }

@@ -1,0 +1,20 @@
+"""Picks the engine for `-r`."""
+
+from mrjob.job import MRJob
+
+from actionmine.errors import UserError
+from actionmine.flow import Engine
+from actionmine.flow.engine import Progress
+from mr_jobs.one_machine import InlineEngine, LocalEngine
+
+
+def make_engine(job: MRJob, progress: Progress) -> Engine:
+    options = job.options
+    runner = options.runner or "inline"
+    if options.num_cores is not None and options.num_cores < 1:
+        raise UserError(f"--num-cores: expected 1 or more, but got {options.num_cores}.")
+    if runner == "inline":
+        return InlineEngine(options.num_cores or 1, progress, options.local_tmp_dir)
+    if runner == "local":
+        return LocalEngine(options.num_cores, progress, options.local_tmp_dir)
+    raise UserError(f"-r: expected inline, local, hadoop or spark, but got {runner!r}.")

@@ -1,0 +1,64 @@
+"""Records as lines. One line holds one whole batch, so no runner can split or reorder a value."""
+
+import binascii
+import pickle
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from actionmine.flow.spool import Filed, Stored, dumps, file_in
+from actionmine.flow.tasks import StoredRecord
+
+
+@dataclass(frozen=True)
+class Packed:
+    """A value as it came in a line."""
+
+    payload: bytes
+
+    @property
+    def size(self) -> int:
+        return len(self.payload)
+
+    def load(self) -> Any:
+        return pickle.loads(self.pickled())
+
+    def pickled(self) -> bytes:
+        return zlib.decompress(binascii.a2b_base64(self.payload))
+
+
+class PackedProtocol:
+    """For clusters: `key <tab> value`, the value pickled, compressed and in base 64."""
+
+    def read(self, line: bytes) -> StoredRecord:
+        key, _, payload = line.partition(b"\t")
+        return key.decode(), Packed(payload)
+
+    def write(self, key: str, value: Any) -> bytes:
+        return self._line(key, dumps(value))
+
+    def write_stored(self, key: str, stored: Stored) -> bytes:
+        return self._line(key, stored.pickled())
+
+    def _line(self, key: str, pickled: bytes) -> bytes:
+        return b"%s\t%s" % (key.encode(), binascii.b2a_base64(zlib.compress(pickled, 1), newline=False))
+
+
+class SpoolProtocol(PackedProtocol):
+    """For one machine: `key <tab> file <tab> size`. mrjob then copies and sorts names, not data."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def read(self, line: bytes) -> StoredRecord:
+        key, name, size = line.decode().split("\t")
+        return key, Filed(self.folder / name, int(size))
+
+    def write_stored(self, key: str, stored: Stored) -> bytes:
+        if not isinstance(stored, Filed):
+            return self._line(key, stored.pickled())
+        return f"{key}\t{stored.path.name}\t{stored.size}".encode()
+
+    def _line(self, key: str, pickled: bytes) -> bytes:
+        return self.write_stored(key, file_in(self.folder, pickled))
