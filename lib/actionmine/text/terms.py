@@ -3,35 +3,56 @@
 import polars as pl
 
 from actionmine.text.stopwords import STOP_WORDS
+from actionmine.text.words import Words
 
-_URL = r"(?i)^(?:https?(?::|$)|[a-z0-9.\-]+\.[a-z]{2,13}/|www\.|[a-z0-9.\-]+\.(?:com|org|net|gov|edu|co|uk|ly|io)$)"
-_MENTION = r"^@\w"
-_NUMBER = r"^[+\-(]*\d[\d\s,/.:*+\-()]*$"
+# A bare name needs a well-known ending, or "late.again" would be an address. A tweet cut short ends in "htt".
+_URL = (
+    r"(?i:https?:.*|ht|htt|https?|www\..*|[a-z0-9.\-]+\.[a-z]{2,13}/.*"
+    r"|[a-z0-9.\-]+\.(?:com|org|net|gov|edu|info|co|uk|ly|io|tv))"
+)
+_MENTION = r"@\w+"
+_NUMBER = r"[+\-(]*\d[\d\s,/.:*+\-()]*"
 # Emoji are symbols (So), which count as words; joiners and variation selectors alone do not.
-_PUNCTUATION = r"^[\p{P}\p{Sm}\p{Sc}\p{Sk}\p{M}\p{Z}\p{Cc}\p{Cf}\x{FFFD}]+$"
+_PUNCTUATION = (
+    r"[\p{P}\p{Sm}\p{Sc}\p{Sk}\p{M}\p{Z}\p{Cc}\p{Cf}\x{FFFD}]+"
+    r"|(?i:[<>]?[:;=][\-o*']?[dp()]|[dp][\-o*']?[:;=][<>]?)|</?3"
+)
+
+
+def _is_any(token: pl.Expr, *patterns: str) -> pl.Expr:
+    return token.str.contains(f"^(?:{'|'.join(patterns)})$")
 
 
 def is_url(token: pl.Expr) -> pl.Expr:
-    return token.str.contains(_URL)
+    return _is_any(token, _URL)
 
 
 def is_mention(token: pl.Expr) -> pl.Expr:
-    return token.str.contains(_MENTION)
+    return _is_any(token, _MENTION)
 
 
 def is_number(token: pl.Expr) -> pl.Expr:
     """Whole numbers, decimals, times, fractions and telephone numbers."""
-    return token.str.contains(_NUMBER)
+    return _is_any(token, _NUMBER)
 
 
 def is_punctuation(token: pl.Expr) -> pl.Expr:
-    """Includes emoticons made of punctuation, such as `:-)`; emoji are not punctuation."""
-    return token.str.contains(_PUNCTUATION)
+    """Includes typed emoticons, such as `:-)`, `:D` and `<3`; emoji are not punctuation."""
+    return _is_any(token, _PUNCTUATION)
 
 
 def keyword_candidates(tokens: pl.Series) -> pl.Series:
-    """Each tweet's distinct lower-cased tokens that may be a keyword."""
-    token = pl.element()
-    unfit = is_url(token) | is_mention(token) | is_punctuation(token) | token.is_in(list(STOP_WORDS))
-    lowered = tokens.list.eval(token.str.to_lowercase())
-    return lowered.list.eval(token.filter(~unfit)).list.unique(maintain_order=True).alias("terms")
+    """Each tweet's distinct lower-cased tokens that may be a keyword, in order of first use."""
+    words = Words.from_lists(tokens).with_whole_contractions()
+    term = pl.col("terms")
+    found = (
+        pl.DataFrame({"row": words.rows, "terms": words.lower})
+        .filter(~term.is_in(list(STOP_WORDS)))
+        .filter(~_is_any(term, _URL, _MENTION, _PUNCTUATION))
+        .unique(maintain_order=True)
+        .set_sorted("row")
+        .group_by("row", maintain_order=True)
+        .agg(term)
+    )
+    every_row = pl.select(row=pl.int_range(words.row_count))
+    return every_row.join(found, on="row", how="left", maintain_order="left")["terms"].fill_null([])
