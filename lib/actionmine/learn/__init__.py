@@ -1,0 +1,1 @@
+"""Classifiers of text: training, the model file, prediction and evaluation."""

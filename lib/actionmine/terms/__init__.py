@@ -1,0 +1,1 @@
+"""From texts to terms: preprocessing, counting, scores and selection."""

@@ -1,0 +1,107 @@
+"""Texts as sets of terms: a sparse Boolean matrix that knows its columns' names, and needs no SciPy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+@dataclass(frozen=True)
+class Bags:
+    """Text i has the terms `vocabulary[indices[indptr[i] : indptr[i + 1]]]`, each once, in that order."""
+
+    vocabulary: pl.Series
+    indptr: np.ndarray
+    indices: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.indptr) - 1
+
+    @classmethod
+    def of_pairs(cls, vocabulary: pl.Series, rows: np.ndarray, columns: np.ndarray, height: int) -> "Bags":
+        """From (row, column) pairs in any order, repeats allowed."""
+        pairs = rows.astype(np.int64) << 32
+        pairs |= columns
+        pairs.sort()
+        is_new = np.ones(len(pairs), bool)
+        is_new[1:] = pairs[1:] != pairs[:-1]
+        pairs = pairs[is_new]
+        indptr = np.searchsorted(pairs, np.arange(height + 1, dtype=np.int64) << 32)
+        return cls(vocabulary.alias("term"), indptr, pairs.astype(np.int32))
+
+    @classmethod
+    def of_lists(cls, terms: pl.Series) -> "Bags":
+        rows, flat = flatten(terms)
+        vocabulary, columns = encode(flat)
+        return cls.of_pairs(vocabulary, rows, columns, len(terms))
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Bags"], vocabulary: pl.Series | None = None) -> "Bags":
+        """The rows of all `parts`, over `vocabulary`; by default, over all their terms by code point."""
+        named = pl.concat([pl.Series("term", [], pl.String), *(part.vocabulary for part in parts)])
+        if vocabulary is None:
+            vocabulary = named.unique().sort()
+        found = positions(named, vocabulary)
+        ends = np.cumsum([len(part.vocabulary) for part in parts], dtype=np.int64)
+        moved = [
+            part._renumbered(vocabulary, numbers)
+            for part, numbers in zip(parts, np.split(found, ends), strict=False)
+        ]
+        sizes = np.concatenate([[0], *(np.diff(part.indptr) for part in moved)])
+        indices = np.concatenate([np.empty(0, np.int32), *(part.indices for part in moved)])
+        return cls(vocabulary.alias("term"), np.cumsum(sizes), indices)
+
+    def over(self, vocabulary: pl.Series) -> "Bags":
+        """The same texts, with only these terms, numbered as they are there."""
+        return self._renumbered(vocabulary, positions(self.vocabulary, vocabulary))
+
+    def _renumbered(self, vocabulary: pl.Series, numbers: np.ndarray) -> "Bags":
+        columns = numbers[self.indices]
+        known = columns >= 0
+        return Bags.of_pairs(vocabulary, rows_of(self.indptr)[known], columns[known], len(self))
+
+    def lists(self) -> pl.Series:
+        """Each text's terms, as a List(String) series."""
+        if not len(self):
+            return pl.Series("terms", [], pl.List(pl.String))
+        flat = self.vocabulary.gather(self.indices).implode()
+        spans = pl.DataFrame({"start": self.indptr[:-1], "length": np.diff(self.indptr)})
+        return spans.select(terms=pl.lit(flat).list.slice("start", "length")).to_series()
+
+    def matrix(self) -> "csr_array":
+        from scipy.sparse import csr_array
+
+        narrow = self.indptr.astype(np.int32) if len(self.indices) < 2**31 else self.indptr
+        shape = (len(self), len(self.vocabulary))
+        return csr_array((np.ones(len(self.indices), bool), self.indices, narrow), shape=shape)
+
+
+def rows_of(indptr: np.ndarray) -> np.ndarray:
+    """The row of each stored entry."""
+    return np.repeat(np.arange(len(indptr) - 1, dtype=np.int32), np.diff(indptr))
+
+
+def flatten(lists: pl.Series) -> tuple[np.ndarray, pl.Series]:
+    """Every item of a List(String) series, and the row that each came from."""
+    lengths = lists.list.len().fill_null(0).to_numpy()
+    flat = lists.filter(lengths > 0).explode().cast(pl.String)
+    rows = np.repeat(np.arange(len(lists), dtype=np.int32), lengths)
+    return (rows[flat.is_not_null().to_numpy()], flat.drop_nulls()) if flat.has_nulls() else (rows, flat)
+
+
+def encode(strings: pl.Series) -> tuple[pl.Series, np.ndarray]:
+    """The distinct strings, in no fixed order, and each string's place among them (-1 for null)."""
+    distinct = strings.drop_nulls().unique()
+    return distinct, positions(strings, distinct)
+
+
+def positions(strings: pl.Series, distinct: pl.Series) -> np.ndarray:
+    """Each string's place in `distinct`, or -1."""
+    places = distinct.to_frame("term").with_row_index("place")
+    found = strings.to_frame("term").join(places, on="term", how="left", maintain_order="left")
+    return found["place"].cast(pl.Int32).fill_null(-1).to_numpy()
