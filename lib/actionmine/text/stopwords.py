@@ -31,11 +31,13 @@ STOP_WORDS = word_set(
     will would shall should can could may might must
 
     i'm i've i'll i'd we're we've we'll we'd you're you've you'll you'd he's he'll he'd she's she'll she'd
-    it's it'll it'd they're they've they'll they'd that's that'll there's here's what's who's where's how's let's
+    it's it'll it'd they're they've they'll they'd
+    that's that'll there's here's what's who's where's how's let's
     im ive youre youve theyre thats theres whats hes shes
 
     about above across after along among around as at before behind below between by down during for from
-    in into of off on onto out over per since through till to toward towards under until up upon via with within
+    in into of off on onto out over per since through till to toward towards
+    under until up upon via with within
 
     and or but if because so than then though although while whether
     also here there just now once only too very

@@ -24,10 +24,11 @@ _NEEDS_NLTK = "|".join(
     (
         r"(?i:@[a-z0-9.\-]+\.[a-z]{2}|\.[a-z]{2,}/?@)",  # a domain name beside an @
         r"(?i:\.[a-z]{2,})[\w&&[:^ascii:]]",  # one that runs into a letter outside ASCII
-        r"[\p{Cn}\u0130\u0131\u017f\u212a]",  # new to Unicode, or an ASCII letter in disguise once case is ignored
-        r"\S{64}",  # long enough to reach the bounds on NLTK's repeats
+        r"[\p{Cn}\u0130\u0131\u017f\u212a]",  # new to Unicode, or an ASCII letter once case is ignored
     )
 )
+# Sought in a pass of its own: joined to the others, it would multiply their automaton's states.
+_MAY_REACH_REPEAT_BOUNDS = r"\S{64}"
 _MAY_HOLD_ENTITY = r"&[^&;\s]+;"
 _MAY_HOLD_REPEAT = "|".join(
     [rf"\x{code:02x}{{4}}" for code in range(128) if not chr(code).isalnum()]
@@ -48,7 +49,7 @@ def tokenize(texts: pl.Series) -> pl.Series:
     """Each text's tokens, case kept, as `TweetTokenizer().tokenize` gives them. A null text has none."""
     texts = texts.cast(pl.String).fill_null("")
     texts = _rewrite(texts, _MAY_HOLD_ENTITY, _decode_entities)
-    unusual = texts.str.contains(_NEEDS_NLTK)
+    unusual = texts.str.contains(_NEEDS_NLTK) | texts.str.contains(_MAY_REACH_REPEAT_BOUNDS)
     usual = _rewrite(texts.filter(~unusual), _MAY_HOLD_REPEAT, _shorten_repeats)
     tokens = usual.str.extract_all(_batch_pattern()).alias("tokens")
     if not unusual.any():
@@ -81,7 +82,7 @@ def _tokenize_one(text: str) -> list[str]:
 
 @cache
 def _batch_pattern() -> str:
-    """NLTK's pattern in Polars' dialect. The two agree on every text that `_NEEDS_NLTK` lets through."""
+    """NLTK's pattern in Polars' dialect. The two agree on every text that `tokenize` finds usual."""
 
     def translate(piece: re.Match[str]) -> str:
         if piece["at_least"]:
