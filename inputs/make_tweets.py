@@ -73,7 +73,7 @@ PRAISE = (
     ),
 )
 QUESTIONS = (
-    (1, ["when does flight {flight} leave for {city}?", "which gate does flight {flight} leave from?"]),
+    (1, ["when does flight {flight} depart for {city}?", "which gate does flight {flight} depart from?"]),
     (1, ["can I change my seat on flight {flight}?", "how do I change my {day} trip to {city}?"]),
     (1, ["do you fly to {city} on {day}?", "flying to {city} on flight {flight} this {day}"]),
 )

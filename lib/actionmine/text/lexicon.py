@@ -67,7 +67,8 @@ _CLOSED_CLASSES = {
     Part.IT: "it this that",
     Part.OBJECT: "me us him her them myself yourself something anything everything",
     Part.MODAL: """will would shall should can could may might must do does did please pls plz let's lets
-        gonna wanna gotta i'll we'll you'll he'll she'll they'll it'll i'd we'd you'd he'd she'd they'd ill""",
+        gonna wanna gotta i'll we'll you'll he'll she'll they'll it'll i'd we'd you'd he'd she'd
+        they'd ill""",
     Part.TO: "to",
     Part.BE: """be am is are was were been being i'm im we're you're youre they're he's she's it's that's
         thats who's what's there's isn't isnt aren't arent wasn't wasnt weren't werent ain't aint r""",
@@ -93,9 +94,9 @@ _NOT_VERBS = word_set(
 )
 _USUALLY_ADJECTIVES = word_set(
     """amazed annoyed appalled ashamed bored concerned confused delighted depressed determined disappointed
-    disgusted embarrassed excited exhausted frustrated gutted impressed interested pissed pleased scared shocked
-    surprised thrilled tired annoying appalling confusing depressing disappointing disgusting embarrassing
-    exciting frustrating outstanding shocking stunning surprising"""
+    disgusted embarrassed excited exhausted frustrated gutted impressed interested pissed pleased
+    scared shocked surprised thrilled tired annoying appalling confusing depressing disappointing
+    disgusting embarrassing exciting frustrating outstanding shocking stunning surprising"""
 )
 _USUALLY_VERBS = word_set(
     "love hate hope need wish miss thanks loves hates needs wishes sucks hopes looks guess vote"
