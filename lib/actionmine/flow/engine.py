@@ -125,6 +125,9 @@ class Engine:
         pool = ThreadPoolExecutor(self.tasks)
         try:
             return [record for output in pool.map(run_task, inputs) for record in output]
+        except BaseException:
+            step.cancel()
+            raise
         finally:
             pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for a task
 

@@ -9,6 +9,8 @@ from typing import Any, Protocol
 
 import polars as pl
 
+from actionmine.flow.steps import Block
+
 MEMORY_BUDGET = 128 << 20
 
 
@@ -86,6 +88,8 @@ class Spool:
         self._held = 0
 
     def store(self, value: Any) -> Stored:
+        if isinstance(value, Block) and value.bytes_elsewhere:
+            return Held(value, value.bytes_elsewhere)
         if self._held >= MEMORY_BUDGET:
             return file_in(self.folder, dumps(value))
         held = Held(value, _size_of(value))

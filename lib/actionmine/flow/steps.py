@@ -24,6 +24,11 @@ POSITION = "␞position"
 class Block(ABC):
     """A piece of input that the task which receives it parses."""
 
+    @property
+    def bytes_elsewhere(self) -> int:
+        """The size of input that it points to but does not hold."""
+        return 0
+
     @abstractmethod
     def frames(self, key: str, tally: Counter[str]) -> Iterator[tuple[str, pl.DataFrame]]:
         """Yield frames under keys that start with `key`, counting what is skipped in `tally`."""
@@ -44,6 +49,12 @@ class Step:
     def reduce(self, key: str, values: Iterator[Any]) -> Iterator[Record]:
         """Turn all the values that `map` gave one key, in any order, into new records."""
         raise NotImplementedError
+
+    def warm_up(self) -> None:
+        """Compile the step's kernels, so that a cluster's tasks can be sent the cache."""
+
+    def cancel(self) -> None:
+        """Ask tasks that still run in other threads to give up."""
 
     @property
     def shuffles(self) -> bool:
