@@ -8,12 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
+from actionmine.errors import UserError
 from actionmine.flow.datasets import Dataset
 from actionmine.flow.spool import Spool
 from actionmine.flow.steps import Record, Step
 from actionmine.flow.tasks import StoredRecord, raise_first_error, run_map, run_reduce
 
 if TYPE_CHECKING:
+    from actionmine.io.files import File, RemoteFolder
     from actionmine.io.sources import Source
 
 LIGHT_BYTES = 64 << 20  # a light step with no more input than this runs in the driver
@@ -49,6 +51,11 @@ def deal(records: Sequence[StoredRecord], tasks: int) -> list[Sequence[StoredRec
     return [records[first::count] for first in range(count)]
 
 
+def _needs_cluster(url: str) -> UserError:
+    cure = "Run with -r hadoop or -r spark, or use" if url.startswith("hdfs:") else "Use"
+    return UserError(f"{url}: this runner reaches only local files. {cure} a local path.")
+
+
 class Engine:
     """Runs steps in this process. Datasets live until it closes."""
 
@@ -79,6 +86,14 @@ class Engine:
         dataset = self.put(self._counted(source.blocks(columns, self.shares_files)))
         self.history.append(StepRun("read", time.perf_counter() - start, True, dataset))
         return dataset
+
+    def remote_files(self, url: str) -> Sequence["File"]:
+        """The files that a URL names, as a file, a folder or a glob, in the order of their names."""
+        raise _needs_cluster(url)
+
+    def remote_folder(self, url: str) -> "RemoteFolder":
+        """Where a result goes when --output-dir is a URL."""
+        raise _needs_cluster(url)
 
     def put(self, records: Iterable[Record]) -> Dataset:
         """A dataset of the driver's own records, such as one per share of some work."""

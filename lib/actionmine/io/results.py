@@ -1,9 +1,11 @@
 """What a pipeline hands back, and how it becomes JSON lines, CSV or a readable table."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
+
+from actionmine.io.parts import SKIPPED
 
 Frames = Callable[[], Iterable[pl.DataFrame]]
 
@@ -29,3 +31,12 @@ class Result:
             frames = (self.readable if format == "text" else None) or self.flat or self.records
             for number, frame in enumerate(frames()):
                 yield frame.write_csv(include_header=number == 0).encode()
+
+
+def reading_summary(rows: int, tally: Mapping[str, int]) -> list[str]:
+    """Sentences on the rows that were read, and on what the reading step's tally says was skipped."""
+    reasons = sorted(
+        (key.removeprefix(SKIPPED), n) for key, n in tally.items() if key.startswith(SKIPPED) and n
+    )
+    skipped = [f"Skipped {reason}: {count:,}." for reason, count in reasons]
+    return [f"Read {rows:,} row{'s' * (rows != 1)}.", *skipped]

@@ -1,0 +1,63 @@
+"""Reads a folder per class, in which each text file is one row."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from actionmine.io import limits
+from actionmine.io.files import LocalFile, files_under
+from actionmine.io.options import ReadOptions
+from actionmine.io.parts import Part, Piece, Request, Skipped
+from actionmine.io.streams import decoded, plain_line_ends, too_long, unpacked
+
+
+class Documents(Part):
+    columns = ("text", "label")
+    extras = ("file",)
+
+    def __init__(self, name: str, paths: list[Path], others: int, encoding: str | None) -> None:
+        self.name = name
+        self._paths, self._others, self._encoding = paths, others, encoding
+
+    def pieces(self, request: Request) -> Iterator[Piece]:
+        rows, size = [], 0
+        for count, path in enumerate(self._paths, 1):
+            text = self._text(path)
+            rows.append((text, _printable(path.absolute().parent.name), _printable(path.name)))
+            size += len(text)
+            if size >= limits.BLOCK_BYTES or count == len(self._paths):
+                table = pl.DataFrame(rows, [*self.columns, *self.extras], orient="row")
+                yield request.frame(table.to_dict(), count - len(rows), len(rows))
+                rows, size = [], 0
+        if self._others:
+            yield Skipped(Counter({"files outside the class folders": self._others}))
+
+    def _text(self, path: Path) -> str:
+        text = b""
+        for chunk in decoded(unpacked(LocalFile(str(path), path)), str(path), self._encoding):
+            text += chunk
+            if len(text) > limits.LINE_BYTES:
+                raise too_long(str(path))
+        return plain_line_ends(text).decode().removesuffix("\n")
+
+
+def open_documents(folders: Sequence[Path], options: ReadOptions) -> Part | None:
+    """None unless the innermost files are all .txt, in two folders or more."""
+    paths: list[Path] = []
+    others = 0
+    for folder in folders:
+        files = list(files_under(folder))
+        inner = [path for path in files if path.parent != folder] or files
+        paths += inner
+        others += len(files) - len(inner)
+    if options.columns or options.delimiter or len({path.parent for path in paths}) < 2:
+        return None
+    if any(path.suffix.lower() != ".txt" for path in paths):
+        return None
+    return Documents(str(folders[0]), paths, others, options.encoding)
+
+
+def _printable(name: str) -> str:
+    return name.encode(errors="replace").decode()

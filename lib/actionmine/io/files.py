@@ -1,0 +1,130 @@
+"""From the names that users give to the files that they mean."""
+
+import glob
+import io
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Protocol
+
+from actionmine.errors import UserError
+
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
+_BOOKKEEPING = re.compile(
+    r"\.|~\$|(_SUCCESS|_metadata|_common_metadata|_temporary|_logs|__MACOSX|Thumbs\.db|desktop\.ini)$"
+)
+
+
+class File(Protocol):
+    """A picklable handle. A cluster's engine supplies its own for URLs."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def size(self) -> int: ...
+
+    def open(self) -> IO[bytes]: ...
+
+
+class RemoteFolder(Protocol):
+    """An output folder on a cluster."""
+
+    def names(self) -> list[str]:
+        """What it holds; nothing, if it does not exist."""
+
+    def put(self, local: Path, name: str) -> None:
+        """Make the folder if need be, and give it this file, whole or not at all."""
+
+    def remove(self, name: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class LocalFile:
+    name: str  # as the user knows it
+    path: Path  # absolute, since tasks run in other folders
+
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size
+
+    def open(self) -> IO[bytes]:
+        try:
+            return self.path.open("rb")
+        except OSError as error:
+            raise _unreadable(self.name, error) from None
+
+
+@dataclass(frozen=True)
+class MemoryFile:
+    name: str
+    data: bytes = field(repr=False)
+
+    @property
+    def size(self) -> int:
+        return len(self.data)
+
+    def open(self) -> IO[bytes]:
+        return io.BytesIO(self.data)
+
+
+def is_url(name: str) -> bool:
+    return bool(_URL.match(name)) and not name.startswith("file://")
+
+
+def is_bookkeeping(name: str) -> bool:
+    """Whether a folder's entry is hidden, or left by Hadoop, Spark, Office or a file manager."""
+    return bool(_BOOKKEEPING.match(name))
+
+
+def local_path(name: str) -> Path:
+    return Path(os.path.expanduser(name.removeprefix("file://")))  # noqa: PTH111 - it never raises
+
+
+def matching_paths(name: str) -> list[Path]:
+    """The path itself if it exists, whatever signs it holds; else what it matches as a glob."""
+    path = local_path(name)
+    if os.path.lexists(path):
+        return [path]
+    return [Path(match) for match in sorted(glob.glob(str(path), recursive=True))]  # noqa: PTH207
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError as error:
+        raise _unreadable(str(folder), error) from None
+    for entry in entries:
+        if is_bookkeeping(entry.name):
+            continue
+        if not entry.is_dir():
+            yield entry
+        elif not any(entry.samefile(parent) for parent in entry.parents):  # a link may lead back up
+            yield from files_under(entry)
+
+
+def local_file(path: Path, scratch: Path) -> LocalFile:
+    if path.is_file():
+        return LocalFile(str(path), path.resolve())
+    with LocalFile(str(path), path).open() as pipe:
+        return _copied(str(path), pipe, scratch)
+
+
+def standard_input(scratch: Path) -> LocalFile:
+    return _copied("standard input", sys.stdin.buffer, scratch)
+
+
+def _copied(name: str, pipe: IO[bytes], scratch: Path) -> LocalFile:
+    """A pipe can be read only once, and a file's head is read before the rest."""
+    with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
+        shutil.copyfileobj(pipe, copy, 1 << 20)
+    return LocalFile(name, Path(copy.name))
+
+
+def _unreadable(name: str, error: OSError) -> UserError:
+    return UserError(f"{name}: cannot be read ({error.strerror}). Check the path and its permissions.")

@@ -1,0 +1,243 @@
+"""Reads JSON: the tweets of Twitter's API, or objects that are the rows of a table."""
+
+import codecs
+import contextlib
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from actionmine.errors import UserError
+from actionmine.flow import Block
+from actionmine.io import limits
+from actionmine.io.files import File, LocalFile
+from actionmine.io.json_values import Document, cell_of, decode_object
+from actionmine.io.options import ReadOptions
+from actionmine.io.parts import SKIPPED, Part, Piece, Request, bad_line, check_names, column_name
+from actionmine.io.streams import (
+    decoded,
+    encoding_of,
+    plain_line_ends,
+    too_long,
+    unpacked,
+    unpacker,
+    whole_lines,
+)
+from actionmine.tweets import api
+
+_SAMPLE_ROWS = 200
+_TWEET_BLOCKS = 4  # a tweet is kilobytes of JSON, so a block of them is this many times the usual size
+
+Faults = list[tuple[int, str]]  # a line's place in its block, and what is wrong with it
+
+
+@dataclass(frozen=True)
+class _Text:
+    lines: bytes
+    numbers: Sequence[int]  # of each line in its file
+
+    def read(self) -> bytes:
+        return self.lines
+
+    def line_number(self, place: int) -> int:
+        return self.numbers[place]
+
+
+@dataclass(frozen=True)
+class _Range:
+    """Whole lines of a plain file that the task can open."""
+
+    file: File
+    start: int
+    end: int
+
+    def read(self) -> bytes:
+        with self.file.open() as stream:
+            stream.seek(self.start)
+            return plain_line_ends(stream.read(self.end - self.start))
+
+    def line_number(self, place: int) -> int:
+        with self.file.open() as stream:
+            sizes = (min(1 << 20, self.start - at) for at in range(0, self.start, 1 << 20))
+            return 1 + place + sum(stream.read(size).count(b"\n") for size in sizes)
+
+
+class Json(Part):
+    is_sparse = True
+    decimal_mark = "."
+
+    def __init__(self, file: File, head: bytes, options: ReadOptions) -> None:
+        self.name = file.name
+        self._file, self._options = file, options
+        self._encoding = options.encoding or encoding_of(head, file.name)
+        self._is_document = _is_document(head.decode(self._encoding, "replace"))
+        sample = list(itertools.islice(self._objects(limits.HEAD_BYTES), _SAMPLE_ROWS))
+        self.has_rows = bool(sample)
+        self.is_api_tweets = 2 * sum(map(api.is_api_tweet, sample)) > len(sample)
+        if self.is_api_tweets:
+            self.columns = api.COLUMNS
+            self.extras = _tweet_fields(sample)
+            self._spellings = {name: options.spelling.key_of(name) for name in (*self.extras, *self.columns)}
+            return
+        if len(sample) == 1 and sample[0] and any(map(_is_table, sample[0].values())):
+            raise UserError(
+                f"{file.name}: holds one JSON object with a table nested in it. Save one object per row, "
+                "as pandas does with to_json(orient='records')."
+            )
+        # A key may first appear on any line, but the driver reads only the head of a cluster's file.
+        is_all_seen = len(sample) < _SAMPLE_ROWS or not isinstance(file, LocalFile)
+        self._spellings = self._keys(iter(sample) if is_all_seen else self._objects(limits.BLOCK_BYTES))
+        names = {key: column_name(name) for name, key in reversed(self._spellings.items())}
+        self.columns = options.columns or [names[key] for key in dict.fromkeys(self._spellings.values())]
+
+    def pieces(self, request: Request) -> Iterator[Piece]:
+        size = limits.BLOCK_BYTES * (_TWEET_BLOCKS if self.is_api_tweets else 1)
+        if request.shares_files and self._is_plain():
+            yield from (_Lines(self, request, lines, lines.start) for lines in self._ranges(size))
+            return
+        offset = 0
+        for text in self._texts(size):
+            yield _Lines(self, request, text, offset)
+            offset += len(text.lines)
+
+    def parse(
+        self, lines: bytes, request: Request, offset: int, tally: Counter[str]
+    ) -> tuple[pl.DataFrame, Faults]:
+        wanted = set(request.keys.values())
+        if self.is_api_tweets:
+            names = {key: name for name, key in self._spellings.items() if key in wanted}
+            parsed = api.parse_tweets(lines, list(names.values()))
+            if parsed.notices:
+                tally[SKIPPED + "delete and limit notices"] += parsed.notices
+            cells = {key: parsed.frame.get_column(name) for key, name in names.items()}
+            return request.frame(cells, offset, parsed.frame.height), parsed.bad_lines
+        rows, faults = _rows(lines)
+        cells = {}
+        for name, key in self._keys(iter(rows)).items():
+            if key in wanted:
+                values = [row.get(name) for row in rows]
+                texts = [v if v is None or type(v) is str else cell_of(v) for v in values]
+                column = pl.Series(texts, dtype=pl.String)
+                cells[key] = cells[key].fill_null(column) if key in cells else column
+            elif key not in self._spellings.values() and not self._options.columns:
+                raise UserError(
+                    f"{self.name}: the key {name!r} is not in the first {_SAMPLE_ROWS} rows, which give the "
+                    "columns of a file on a cluster. List the keys to read with --columns."
+                )
+        return request.frame(cells, offset, len(rows)), faults
+
+    def refuse_or_count(self, faults: Faults, lines: _Text | _Range, tally: Counter[str]) -> None:
+        if faults and not self._options.skip_bad:
+            raise bad_line(self.name, lines.line_number(faults[0][0]), faults[0][1])
+        tally.update(SKIPPED + "broken lines" for _ in faults)
+
+    def _keys(self, rows: Iterator[dict[str, Any]]) -> dict[str, str]:
+        """Each name as written, and the key that it is matched by."""
+        spellings: dict[str, str] = {}
+        key_of = self._options.spelling.key_of
+        for names, _ in itertools.groupby(map(tuple, rows)):
+            if not all(map(spellings.__contains__, names)):
+                check_names([column_name(name) for name in names], self.name, self._options)
+                spellings |= {name: key_of(name) for name in names}
+                if len(spellings) > limits.COLUMNS:
+                    check_names(list(spellings), self.name, self._options)
+        return {name: key for name, key in spellings.items() if key}
+
+    def _objects(self, size: int) -> Iterator[dict[str, Any]]:
+        for text in self._texts(size):
+            rows, faults = _rows(text.lines)
+            if not rows:  # with rows, it is the task that reports a fault
+                self.refuse_or_count(faults, text, Counter())
+            yield from rows
+
+    def _is_plain(self) -> bool:
+        if not isinstance(self._file, LocalFile) or self._is_document or self._encoding != "utf-8":
+            return False
+        with self._file.open() as stream:
+            start = stream.read(limits.HEAD_BYTES)
+        return not unpacker(start) and b"\n" in start
+
+    def _ranges(self, size: int) -> Iterator[_Range]:
+        start, total = 0, self._file.size
+        with self._file.open() as stream:
+            while start < total:
+                stream.seek(min(start + size, total))
+                if len(stream.readline(limits.LINE_BYTES + 1)) > limits.LINE_BYTES:
+                    line = _Range(self._file, start + size, total).line_number(0)
+                    raise too_long(f"{self.name}, line {line}")
+                yield _Range(self._file, start, stream.tell())
+                start = stream.tell()
+
+    def _texts(self, size: int) -> Iterator[_Text]:
+        chunks = unpacked(self._file, size)
+        if self._is_document or self._encoding != "utf-8":  # else a stray byte breaks only its own line
+            chunks = decoded(chunks, self.name, self._encoding)
+        if not self._is_document:
+            for first, lines in whole_lines(chunks, self.name):
+                yield _Text(lines, range(first, first + len(lines)))
+            return
+        batch, numbers = bytearray(), []
+        for number, line in Document(chunks, self.name):
+            batch += line + b"\n"
+            numbers.append(number)
+            if len(batch) >= size:
+                yield _Text(bytes(batch), numbers)
+                batch, numbers = bytearray(), []
+        if batch:
+            yield _Text(bytes(batch), numbers)
+
+
+@dataclass(frozen=True)
+class _Lines(Block):
+    part: Json
+    request: Request
+    lines: _Text | _Range
+    offset: int
+
+    def frames(self, key: str, tally: Counter[str]) -> Iterator[tuple[str, pl.DataFrame]]:
+        frame, faults = self.part.parse(self.lines.read(), self.request, self.offset, tally)
+        self.part.refuse_or_count(faults, self.lines, tally)
+        if frame.height:
+            yield key, frame
+
+
+def _rows(lines: bytes) -> tuple[list[dict[str, Any]], Faults]:
+    rows, faults = [], []
+    for place, line in enumerate(lines.split(b"\n")):
+        try:
+            rows.append(decode_object(line))
+        except ValueError as error:
+            if line.strip():
+                faults.append((place, str(error)))
+    return rows, faults
+
+
+def _is_document(head: str) -> bool:
+    """Whether values span lines or share them, unlike JSON lines, whose first line may yet be broken."""
+    first, *others = head.lstrip(codecs.BOM_UTF8.decode()).strip().replace("\r", "\n").split("\n")
+    if first.startswith("["):
+        return True
+    for line in [first, *itertools.islice(filter(str.strip, others), 1)]:
+        with contextlib.suppress(ValueError):
+            decode_object(line.encode())
+            return False
+    return first.startswith("{") and bool(others) and not others[0].startswith('{"')
+
+
+def _is_table(value: Any) -> bool:
+    if isinstance(value, list):
+        return len(value) > 1 and all(isinstance(item, dict | list) for item in value)
+    return isinstance(value, dict) and "0" in value
+
+
+def _tweet_fields(sample: list[dict[str, Any]]) -> list[str]:
+    """The top-level fields beside the standard columns, such as a label that was added."""
+    fields: dict[str, Any] = {}
+    for record in sample:
+        page = record.get("data", record.get("statuses", []))
+        for tweet in [record, *(page if isinstance(page, list) else [page])]:
+            fields |= tweet if isinstance(tweet, dict) else {}
+    return [name for name in fields if name not in api.COLUMNS]

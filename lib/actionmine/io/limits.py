@@ -1,0 +1,10 @@
+"""The limits on input, which docs/formats.md states."""
+
+LINE_BYTES = 32 << 20  # one line, quoted record, JSON value or document
+COLUMNS = 20_000
+JSON_DEPTH = 200
+SHEET_BYTES = 1 << 30  # a workbook, unpacked
+
+BLOCK_BYTES = 4 << 20  # the text in one record of the flow
+BLOCK_ROWS = 100_000  # the rows of a frame in one record
+HEAD_BYTES = 256 << 10  # what is read of a file to learn its layout

@@ -1,0 +1,44 @@
+"""The options that say how input is read."""
+
+import codecs
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from actionmine.options import option, switch, text
+from actionmine.tables.cells import CellOptions
+
+_DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
+
+
+def _column_names(value: Any) -> tuple[str, ...]:
+    """Unlike other lists of names, these count by place, so repeated and empty ones stay."""
+    items = value.split(",") if isinstance(value, str) else value if isinstance(value, Iterable) else [value]
+    return tuple(map(text, items))
+
+
+def _encoding(value: Any) -> str:
+    try:
+        "\n".encode(text(value)).decode(text(value))
+        return codecs.lookup(text(value)).name
+    except (LookupError, ValueError):
+        raise ValueError("a text encoding, such as utf-8, utf-16 or cp1252") from None
+
+
+def _delimiter(value: Any) -> str:
+    mark = _DELIMITERS.get(text(value).lower(), str(value))
+    if len(mark) != 1 or not mark.isascii() or mark.isalnum() or mark in '"\r\n\0':
+        raise ValueError("comma, semicolon, tab, pipe, space or one punctuation mark")
+    return mark
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions(CellOptions):
+    """Input."""
+
+    columns: tuple[str, ...] = option((), _column_names, "A,B", "the column names, for files with no header")
+    delimiter: str | None = option(None, _delimiter, "MARK", "what parts cells (default: , ; tab or |)")
+    no_quotes: bool = switch("take quotation marks as ordinary text, as some TSV files need")
+    encoding: str | None = option(None, _encoding, "NAME", "default: UTF-8, UTF-16 or Windows-1252")
+    sheet: str | None = option(None, text, "NAME", "the sheet to read, in a workbook that has several")
+    skip_bad: bool = switch("skip and count ragged rows and broken lines, rather than stop")

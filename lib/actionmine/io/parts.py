@@ -1,0 +1,84 @@
+"""What the reader of every format provides."""
+
+import unicodedata
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from actionmine.errors import UserError
+from actionmine.flow import POSITION, Block
+from actionmine.io import limits
+from actionmine.io.options import ReadOptions
+
+SKIPPED = "skipped: "  # starts a tally key, and a plural reason follows
+
+Piece = pl.DataFrame | Block
+
+
+@dataclass(frozen=True)
+class Request:
+    """What is asked of one part."""
+
+    keys: dict[str, str]  # each wanted column's name, and the key that it is matched by
+    first_position: int
+    shares_files: bool
+
+    def frame(self, cells: Mapping[str, pl.Series], offset: int, rows: int) -> pl.DataFrame:
+        """From cells by key. `offset` rises through the part by at least the number of rows."""
+        absent = pl.repeat(None, rows, dtype=pl.String, eager=True)
+        positions = pl.int_range(rows, dtype=pl.UInt64, eager=True) + (self.first_position + offset)
+        columns = {name: cells.get(key, absent) for name, key in self.keys.items()}
+        return pl.DataFrame(columns | {POSITION: positions})
+
+
+class Part(ABC):
+    """One file, folder of documents or frame, whose layout is known. A file's part is picklable."""
+
+    name: str
+    columns: Sequence[str]
+    extras: Sequence[str] = ()  # columns that are read only when a user names them
+    has_rows = True
+    is_api_tweets = False
+    is_sparse = False  # a column that it lacks is a missing cell, and no mistake
+    decimal_mark: str | None = None
+
+    @abstractmethod
+    def pieces(self, request: Request) -> Iterator[Piece]:
+        """In input order."""
+
+
+@dataclass(frozen=True)
+class Skipped(Block):
+    """Carries what the driver skipped to the tally of the step that reads the input."""
+
+    reasons: Counter[str]
+
+    def frames(self, key: str, tally: Counter[str]) -> Iterator[tuple[str, pl.DataFrame]]:
+        tally.update({SKIPPED + reason: count for reason, count in self.reasons.items()})
+        return iter(())
+
+
+def column_name(written: object) -> str:
+    return unicodedata.normalize("NFC", str(written).strip())
+
+
+def check_names(names: Sequence[str], where: str, options: ReadOptions, advice: str = "") -> None:
+    if len(names) > limits.COLUMNS:
+        raise UserError(
+            f"{where}: has {len(names):,} columns, and the limit is {limits.COLUMNS:,}. "
+            "Keep only those that you mine."
+        )
+    seen: dict[str, str] = {}
+    for name in filter(None, names):
+        key = options.spelling.key_of(name)
+        if key in seen:
+            cure = "Rename one" if seen[key] == name else "Rename one, or give --case-sensitive"
+            raise UserError(f"{where}: duplicate column names, {seen[key]!r} and {name!r}. {cure}.{advice}")
+        seen[key] = name
+
+
+def bad_line(name: str, line: int, fault: str, cure: str = "Mend it") -> UserError:
+    return UserError(f"{name}, line {line}: {fault}. {cure}, or skip such lines with --skip-bad.")

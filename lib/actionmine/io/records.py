@@ -1,0 +1,84 @@
+"""Splits delimited text into records: regular text all at once, and the rest record by record."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+_QUOTE, _NEWLINE = b'"\n'
+_OPEN_TO_THE_END = re.compile(r' *"(?:[^"]++|"")*+\Z')
+
+
+class Row(NamedTuple):
+    cells: list[str] | None  # None where a quote is not closed
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str
+    quotes: bool = True
+
+    def regular_prefix(self, lines: bytes, width: int) -> int:
+        """The length of the whole records, if all have `width` cells and strict quoting; else 0.
+
+        Fast parsers pad short rows and let a stray quote swallow lines, so they get only such text.
+        """
+        data = np.frombuffer(lines, np.uint8)
+        is_newline = data == _NEWLINE
+        is_end = is_newline | (data == ord(self.delimiter))
+        if self.quotes and b'"' in lines:
+            is_quote = data == _QUOTE
+            quotes = np.flatnonzero(is_quote)
+            may_touch = is_end | is_quote
+            # Index -1, before a quote at the very start, is the closing newline.
+            if not (may_touch[quotes[::2] - 1].all() and may_touch[quotes[1::2] + 1].all()):
+                return 0
+            quoted = np.logical_xor.accumulate(is_quote)
+            if self.delimiter == "\t" and (is_end & ~is_newline & quoted).any():
+                return 0  # perhaps two stray quotes: see `_swallows_rows`
+            is_end &= ~quoted
+        ends = np.flatnonzero(is_end)
+        last_cells = np.flatnonzero(is_newline[ends])
+        if not len(last_cells) or (np.diff(last_cells, prepend=-1) != width).any():
+            return 0
+        return int(ends[last_cells[-1]]) + 1
+
+    def rows(self, text: str, is_last: bool) -> Iterator[Row]:
+        """Split lines that end in a newline. Unless `is_last`, stop at a quote that is still open."""
+        mark = re.escape(self.delimiter)
+        pad = "" if self.delimiter == " " else " *+"
+        cell = re.compile(rf'{pad}"((?:[^"]++|"")*+)"{pad}[{mark}\n]|([^{mark}\n]*+)[{mark}\n]')
+        start = 0
+        while start < len(text):
+            end = text.index("\n", start) + 1
+            line = text[start : end - 1]
+            if not self.quotes or '"' not in line:
+                yield Row(line.split(self.delimiter), start, end)
+                start = end
+                continue
+            cells: list[str] = []
+            for match in cell.finditer(text, start):
+                quoted, bare = match.groups()
+                # Paired quotes that open a cell and end before it does are its text: "Hi," she said.
+                if bare and bare.lstrip(" ").startswith('"') and bare.count('"') % 2:
+                    if not is_last and _OPEN_TO_THE_END.match(text, match.start()):
+                        return
+                    row = Row(None, start, end)
+                    break
+                cells.append(quoted.replace('""', '"') if bare is None else bare)
+                if match[0][-1] == "\n":
+                    row = Row(cells, start, match.end())
+                    if row.end > end and self._swallows_rows(text[start : row.end - 1], len(cells)):
+                        row = Row(None, start, end)
+                    break
+            yield row
+            start = row.end
+
+    def _swallows_rows(self, record: str, width: int) -> bool:
+        """TSV is often written with no quoting, and a cell whose every line is a full row shows it."""
+        lines = record.split("\n")
+        return self.delimiter == "\t" and width > 1 and all(line.count("\t") == width - 1 for line in lines)

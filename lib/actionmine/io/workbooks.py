@@ -1,0 +1,66 @@
+"""Reads a spreadsheet as the CSV file that it would be saved as, so titles and empty rows go alike."""
+
+import dataclasses
+import io
+import zipfile
+from typing import Any
+
+import polars as pl
+
+from actionmine.errors import UserError, unknown
+from actionmine.io import limits
+from actionmine.io.delimited import open_delimited
+from actionmine.io.files import File, MemoryFile
+from actionmine.io.options import ReadOptions
+from actionmine.io.parts import Part
+from actionmine.io.streams import unpacked
+
+
+def open_workbook(file: File, options: ReadOptions) -> Part | None:
+    import fastexcel
+
+    data = b"".join(unpacked(file))
+    try:
+        _check_size(data, file.name)
+        sheets = _sheets(fastexcel.read_excel(data), file.name, options.sheet)
+    except (fastexcel.FastExcelError, zipfile.BadZipFile):
+        raise UserError(
+            f"{file.name}: is not a workbook that can be read. If it is a zip archive, unpack it; "
+            "if it is damaged or has a password, save it again as xlsx or CSV."
+        ) from None
+    if len(sheets) > 1:
+        raise UserError(f"{file.name}: has the sheets {', '.join(map(repr, sheets))}. Pick one with --sheet.")
+    if not sheets:
+        return None
+    [table] = sheets.values()
+    text = table.select(pl.all().str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")).write_csv(
+        include_header=False
+    )
+    as_saved = dataclasses.replace(options, delimiter=",", encoding="utf-8", no_quotes=False)
+    if part := open_delimited(MemoryFile(file.name, text.encode()), as_saved):
+        part.decimal_mark = "."
+    return part
+
+
+def _check_size(data: bytes, name: str) -> None:
+    if data.startswith(b"PK"):
+        size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
+        if size > limits.SHEET_BYTES:
+            raise UserError(
+                f"{name}: unpacks to more than the limit of {limits.SHEET_BYTES >> 30} GB. Save it as CSV."
+            )
+
+
+def _sheets(book: Any, name: str, wanted: str | None) -> dict[str, pl.DataFrame]:
+    """The sheet that was asked for, else every visible one that holds something."""
+    titles = [
+        title for title in book.sheet_names if wanted is None or title.strip().lower() == wanted.lower()
+    ]
+    if wanted is not None and not titles:
+        raise unknown("sheet", wanted, book.sheet_names, f"--sheet, in {name}")
+    sheets = (book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string") for title in titles)
+    return {
+        sheet.name: sheet.to_polars()
+        for sheet in sheets
+        if sheet.width and (wanted is not None or sheet.visible == "visible")
+    }
