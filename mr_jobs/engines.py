@@ -17,4 +17,13 @@ def make_engine(job: MRJob, progress: Progress) -> Engine:
         return InlineEngine(options.num_cores or 1, progress, options.local_tmp_dir)
     if runner == "local":
         return LocalEngine(options.num_cores, progress, options.local_tmp_dir)
+    # Imported here, since mrjob's cluster runners load pyspark.
+    if runner == "hadoop":
+        from mr_jobs.clusters.hadoop_engine import HadoopEngine
+
+        return HadoopEngine(job, progress)
+    if runner == "spark":
+        from mr_jobs.clusters.spark_engine import SparkEngine
+
+        return SparkEngine(job, progress)
     raise UserError(f"-r: expected inline, local, hadoop or spark, but got {runner!r}.")

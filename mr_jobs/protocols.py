@@ -16,10 +16,7 @@ class Packed:
     """A value as it came in a line."""
 
     payload: bytes
-
-    @property
-    def size(self) -> int:
-        return len(self.payload)
+    size: int
 
     def load(self) -> Any:
         return pickle.loads(self.pickled())
@@ -29,11 +26,11 @@ class Packed:
 
 
 class PackedProtocol:
-    """For clusters: `key <tab> value`, the value pickled, compressed and in base 64."""
+    """For clusters: `key <tab> size <tab> value`, the value pickled, compressed and in base 64."""
 
     def read(self, line: bytes) -> StoredRecord:
-        key, _, payload = line.partition(b"\t")
-        return key.decode(), Packed(payload)
+        key, size, payload = line.split(b"\t", 2)
+        return key.partition(b" ")[0].decode(), Packed(payload, int(size))  # see routing.addressed
 
     def write(self, key: str, value: Any) -> bytes:
         return self._line(key, dumps(value))
@@ -42,7 +39,8 @@ class PackedProtocol:
         return self._line(key, stored.pickled())
 
     def _line(self, key: str, pickled: bytes) -> bytes:
-        return b"%s\t%s" % (key.encode(), binascii.b2a_base64(zlib.compress(pickled, 1), newline=False))
+        payload = binascii.b2a_base64(zlib.compress(pickled, 1), newline=False)
+        return b"%s\t%d\t%s" % (key.encode(), len(pickled), payload)
 
 
 class SpoolProtocol(PackedProtocol):

@@ -1,8 +1,8 @@
-"""The mrjob job that runs one library step. It is the script that every task starts."""
+"""The mrjob job that runs one library step, in every task of every runner."""
 
 import functools
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,14 @@ from mrjob.job import MRJob
 from mrjob.step import MRStep
 
 from actionmine.flow import Record, Step
-from actionmine.flow.tasks import StoredRecord, run_map, run_reduce
+from actionmine.flow.steps import channel_of
+from actionmine.flow.tasks import REPORT, StoredRecord, run_map, run_reduce
+from mr_jobs.clusters.routing import addressed
 from mr_jobs.protocols import PackedProtocol, SpoolProtocol
+
+# Groups of Hadoop counters, which tell the driver about a job's output without its reading any.
+SIZE_COUNTERS = "actionmine bytes by channel"
+ERROR_COUNTERS = "actionmine errors"
 
 
 class StepJob(MRJob):
@@ -22,6 +28,7 @@ class StepJob(MRJob):
         self.add_file_arg("--step-file", help="the pickled step")
         self.add_passthru_arg("--shuffles", action="store_true", help="the step has a reducer")
         self.add_passthru_arg("--spool", help="the folder for values, where all tasks share a disk")
+        self.add_passthru_arg("--hadoop-reducers", type=int, help="how many there are, when on Hadoop")
 
     @functools.cached_property
     def step(self) -> Step:
@@ -42,6 +49,25 @@ class StepJob(MRJob):
         return SpoolProtocol(Path(self.options.spool)) if self.options.spool else PackedProtocol()
 
     input_protocol = output_protocol = internal_protocol
+
+    def pick_protocols(
+        self, step_num: int, step_type: str
+    ) -> tuple[Callable[..., Any], Callable[..., bytes]]:
+        read, write = super().pick_protocols(step_num, step_type)
+        reducers = self.options.hadoop_reducers
+        if reducers is None:
+            return read, write
+        if reducers and step_type == "mapper":
+            return read, lambda key, value: write(addressed(key, reducers), value)
+
+        def write_counted(key: str, value: Any) -> bytes:
+            line = write(key, value)
+            self.increment_counter(SIZE_COUNTERS, channel_of(key), read(line)[1].size)
+            if key == REPORT and value.error:
+                self.increment_counter(ERROR_COUNTERS, "tasks")
+            return line
+
+        return read, write_counted
 
 
 if __name__ == "__main__":

@@ -49,7 +49,8 @@ def start(name: str) -> None:
             socket.create_server((HOST, port)).close()
         except OSError:
             raise ClusterError(f"the {name} needs port {port}, which is in use: stop what has it") from None
-    command, options = name.split("-")[0], "-Xmx1g -Xms64m"
+    command, options = name.split("-")[0], f"-Xmx1g -Xms64m -Djava.io.tmpdir={NODES}"
+    NODES.mkdir(exist_ok=True)
     if command == "nodemanager":
         options += f" -Dplace.data={NODES / name} -Dyarn.nodemanager.hostname=localhost"
     # Tasks see a plain system, as on a real node: not the caller's Python or settings.

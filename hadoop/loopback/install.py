@@ -77,7 +77,9 @@ def build_agent() -> None:
     with tempfile.TemporaryDirectory() as folder:
         manifest = Path(folder, "manifest")
         manifest.write_text("Premain-Class: LoopbackOnly\nCan-Redefine-Classes: true\n")
-        run(tools / "javac", "-proc:none", "-cp", f"{HOME}/jars/*", "-d", folder, SOURCE / "LoopbackOnly.java")
+        run(
+            tools / "javac", "-proc:none", "-cp", f"{HOME}/jars/*", "-d", folder, SOURCE / "LoopbackOnly.java"
+        )
         run(tools / "jar", "cfm", HOME / "loopback-only.jar", manifest, "-C", folder, "LoopbackOnly.class")
 
 
