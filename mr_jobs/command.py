@@ -5,7 +5,6 @@ import logging
 import signal
 import sys
 import time
-from pathlib import Path
 from typing import Any, ClassVar
 
 from mrjob.job import MRJob
@@ -57,6 +56,8 @@ class Command(MRJob):
             return 2
         except KeyboardInterrupt:
             return 130
+        except BrokenPipeError:  # as after `| head`
+            return 0
         except OSError as error:  # a full disk, say
             print(f"actionmine {cls.NAME}: {error}", file=sys.stderr)
             return 1
@@ -109,9 +110,9 @@ class Command(MRJob):
             delivery = Delivery(self.NAME, engine, inputs, options, output, self.options.output_dir)
             result = self.produce(engine, open_source(inputs, options, engine), options)
             progress.close()
-            delivery.deliver(result)
             if output.timings:
-                Path(output.timings).write_text(json.dumps(_timings(engine), indent=1))
+                result.files[output.timings] = lambda: json.dumps(_timings(engine), indent=1).encode()
+            delivery.deliver(result)
         if not self.options.quiet:
             print(*result.summary, f"{time.perf_counter() - start:.2f} seconds.", sep="\n", file=sys.stderr)
 

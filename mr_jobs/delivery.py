@@ -1,21 +1,33 @@
 """Where a command's result goes."""
 
+import contextlib
+import dataclasses
+import os
+import shutil
+import stat
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass
+import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import IO
 
+from actionmine.errors import UserError
 from actionmine.flow import Engine
+from actionmine.io import files
+from actionmine.io.atomic import Staging, check_writable, is_device
 from actionmine.io.results import Result
-from actionmine.options import Options, one_of, option, output_path, switch
+from actionmine.options import Options, flag_of, one_of, option, output_path, path, switch
+
+_EXTENSIONS = {"jsonl": "jsonl", "csv": "csv", "text": "txt"}
+_IN_MEMORY_BYTES = 16 << 20
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class OutputOptions(Options):
     """Output."""
 
     format: str | None = option(
-        None, one_of("jsonl", "csv", "text"), "jsonl|csv|text", "default: text on a terminal, else jsonl"
+        None, one_of(*_EXTENSIONS), "jsonl|csv|text", "default: text on a terminal, else jsonl"
     )
     overwrite: bool = switch("replace an earlier result in --output-dir")
     timings: str | None = option(None, output_path, "FILE", "write each step's and task's seconds, as JSON")
@@ -34,9 +46,142 @@ class Delivery:
         folder: str | None,
     ) -> None:
         self._format = output.format or ("text" if sys.stdout.isatty() and not folder else "jsonl")
+        self._scratch = engine.spool.folder
+        self._folder = folder
+        self._remote = engine.remote_folder(folder) if folder and files.is_url(folder) else None
+        self._name = f"actionmine-{command}.{_EXTENSIONS[self._format]}"
+        self._stale: list[str] = []  # this command's earlier results in other formats
+        read = [*inputs, *(name for _, name in _paths(options, path))]
+        written = [*_paths(options, output_path), *_paths(output, output_path)]
+        if folder:
+            held = self._remote.names() if self._remote else _local_names(folder)
+            if not output.overwrite and any(not name.startswith(".") for name in held):
+                raise UserError(
+                    f"--output-dir {folder}: the folder already holds files. Name a new one, or give "
+                    "--overwrite, which replaces an earlier result and leaves other files alone."
+                )
+            ours = [f"actionmine-{command}.{extension}" for extension in _EXTENSIONS.values()]
+            self._stale = [name for name in ours if name in held and name != self._name]
+            targets = [f"{folder.rstrip('/')}/{name}" for name in [self._name, *self._stale]]
+            if self._remote:
+                _check_remote_apart(targets, folder, inputs)
+            else:
+                _check_outside_inputs(folder, inputs)
+                written += [("--output-dir", target) for target in targets]
+        _check_apart(written, read, uses_stdout=not folder)
 
     def deliver(self, result: Result) -> None:
-        for name, contents in result.files.items():
-            Path(name).write_bytes(contents())
-        sys.stdout.buffer.writelines(result.chunks(self._format))
+        """Raises BrokenPipeError, with every file in place, if the reader of standard output has left."""
+        chunks = result.chunks(self._format)
+        finished = self._scratch / "result"
+        reader_left = False
+        with (
+            Staging() as staging,
+            tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=str(self._scratch)) as held,
+        ):
+            if self._remote:
+                with finished.open("wb") as file:
+                    file.writelines(chunks)
+            elif self._folder:
+                staging.write(files.local_path(self._folder) / self._name, chunks)
+            else:
+                for chunk in chunks:  # all of it first, so that a late error prints none
+                    held.write(chunk)
+            for name, contents in result.files.items():
+                staging.write(name, contents())
+            if self._remote:
+                self._remote.put(finished, self._name)
+            elif not self._folder:
+                reader_left = not _print(held)
+        for name in self._stale:
+            if self._remote:
+                self._remote.remove(name)
+            elif self._folder:
+                (files.local_path(self._folder) / name).unlink(missing_ok=True)
+        if reader_left:
+            raise BrokenPipeError
+
+
+def _print(held: IO[bytes]) -> bool:
+    """False if the reader left before the end."""
+    held.seek(0)
+    try:
+        shutil.copyfileobj(held, sys.stdout.buffer)
         sys.stdout.buffer.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again at exit
+        if not isinstance(error, BrokenPipeError):
+            raise
+        return False
+    return True
+
+
+def _paths(options: Options, parser: object) -> Iterator[tuple[str, str]]:
+    for field in dataclasses.fields(options):
+        if field.metadata["parse"] is parser and (name := getattr(options, field.name)):
+            yield flag_of(field), name
+
+
+def _local_names(folder: str) -> list[str]:
+    try:
+        return [entry.name for entry in files.local_path(folder).iterdir()]
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise UserError(f"--output-dir {folder}: {error.strerror}. Name a new or empty folder.") from None
+
+
+def _identity(file: Path | IO[str]) -> tuple[int, int] | None:
+    """Equal for two names of one ordinary file, links included."""
+    with contextlib.suppress(OSError, ValueError, AttributeError):
+        status = file.stat() if isinstance(file, Path) else os.fstat(file.fileno())
+        if stat.S_ISREG(status.st_mode):
+            return status.st_dev, status.st_ino
+    return None
+
+
+def _local_inputs(names: Sequence[str]) -> Iterator[Path]:
+    return (match for name in names if not files.is_url(name) for match in files.matching_paths(name))
+
+
+def _check_apart(written: list[tuple[str, str]], read: Sequence[str], uses_stdout: bool) -> None:
+    """No destination may be an input, or another destination."""
+    inputs = {_identity(sys.stdin)} if "-" in read else set()
+    for match in _local_inputs(read):
+        inputs.update(map(_identity, files.files_under(match) if match.is_dir() else [match]))
+    inputs.discard(None)
+    stdout = _identity(sys.stdout) if uses_stdout else None
+    if stdout in inputs:
+        raise UserError("Standard output is redirected to an input file. Send it to another file.")
+    taken: dict[object, str] = {stdout: "standard output"} if stdout else {}
+    for flag, name in written:
+        target = check_writable(name, flag)
+        if _identity(target) in inputs:
+            raise UserError(f"{flag} {name}: this is an input, and would be lost. Choose another path.")
+        key = _identity(target) or target
+        if key in taken and not is_device(target):
+            raise UserError(f"{flag} {name}: {taken[key]} goes to the same file. Choose another path.")
+        taken[key] = flag
+
+
+def _check_outside_inputs(folder: str, inputs: Sequence[str]) -> None:
+    target = files.local_path(folder).resolve()
+    for match in _local_inputs(inputs):
+        if match.is_dir() and target.is_relative_to(match.resolve()):
+            raise _inside_input(folder, str(match))
+
+
+def _check_remote_apart(targets: list[str], folder: str, inputs: Sequence[str]) -> None:
+    def place(url: str) -> Path:  # a URL may leave out its host
+        return Path("/", url.partition("://")[2].partition("/")[2])
+
+    for url in filter(files.is_url, inputs):
+        if any(
+            place(target).is_relative_to(place(url)) or place(target).match(str(place(url)))
+            for target in targets
+        ):
+            raise _inside_input(folder, url)
+
+
+def _inside_input(folder: str, name: str) -> UserError:
+    return UserError(f"--output-dir {folder}: the result would be part of the input {name}. Choose another.")

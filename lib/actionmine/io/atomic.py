@@ -73,7 +73,7 @@ class Staging:
             return
         self._new_folders += [folder for folder in reversed(target.parents) if not folder.exists()]
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f"{DRAFT_PREFIX}{secrets.token_hex(8)}")
+        draft = target.with_name(f".actionmine-draft-{secrets.token_hex(8)}")
         self._staged.append((draft, target))
         try:
             with draft.open("xb") as file:
@@ -85,9 +85,6 @@ class Staging:
         except OSError as error:
             error.filename = error.filename or os.fspath(name)
             raise
-
-
-DRAFT_PREFIX = ".actionmine-draft-"
 
 
 def write_whole(path: str | os.PathLike[str], data: Contents) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import polars as pl
 
@@ -18,14 +18,15 @@ _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 _AMOUNT = re.compile(r"\W*\d[\d\W]*([eE][+-]?\d+)?")
 
 
-def _lines(file: File, options: ReadOptions, size: int | None = None) -> Iterator[tuple[int, bytes]]:
-    return whole_lines(decoded(unpacked(file, size), file.name, options.encoding), file.name)
+def _lines(chunks: Iterable[bytes], name: str, options: ReadOptions) -> Iterator[tuple[int, bytes]]:
+    return whole_lines(decoded(chunks, name, options.encoding), name)
 
 
-def open_delimited(file: File, options: ReadOptions) -> Part | None:
+def open_delimited(file: File, chunks: Iterable[bytes], options: ReadOptions) -> Part | None:
+    """`chunks` are the file's, from its start. None if it is empty."""
     head = b""
     is_whole = True
-    for _, lines in _lines(file, options, limits.HEAD_BYTES):
+    for _, lines in _lines(chunks, file.name, options):
         enough = head.count(b"\n") > 50 and not head.isspace()
         if enough or len(head) > limits.LINE_BYTES:
             is_whole = False
@@ -36,14 +37,14 @@ def open_delimited(file: File, options: ReadOptions) -> Part | None:
     layout = find_layout(head.decode(), is_whole, file.name, options)
     if layout is None and not is_whole:
         raise UserError(f"{file.name}: starts with hundreds of empty rows. Remove them.")
-    return layout and Delimited(file, layout, options)
+    return Delimited(file, layout, options) if layout else None
 
 
 class Delimited(Part):
     def __init__(self, file: File, layout: Layout, options: ReadOptions) -> None:
         self.name = file.name
         self.columns = [name for name in layout.names if name]
-        self.has_rows = layout.has_rows
+        self.has_rows, self.delimiter = layout.has_rows, layout.dialect.delimiter
         self._file, self._layout, self._options = file, layout, options
         self._header = set() if layout.names_are_values else set(self.columns)
 
@@ -64,7 +65,7 @@ class Delimited(Part):
         """Frames of every column, by place."""
         rest = b""  # a record whose quote is still open
         line = self._layout.first_line
-        for first, lines in _lines(self._file, self._options):
+        for first, lines in _lines(unpacked(self._file), self.name, self._options):
             if first < self._layout.first_line:
                 lines = b"".join(lines.split(b"\n", line - first)[line - first :])
             lines = rest + lines

@@ -7,10 +7,10 @@ from pathlib import Path
 import polars as pl
 
 from actionmine.io import limits
-from actionmine.io.files import LocalFile, files_under
+from actionmine.io.files import files_under
 from actionmine.io.options import ReadOptions
 from actionmine.io.parts import Part, Piece, Request, Skipped
-from actionmine.io.streams import decoded, plain_line_ends, too_long, unpacked
+from actionmine.io.streams import read_text
 
 
 class Documents(Part):
@@ -24,7 +24,7 @@ class Documents(Part):
     def pieces(self, request: Request) -> Iterator[Piece]:
         rows, size = [], 0
         for count, path in enumerate(self._paths, 1):
-            text = self._text(path)
+            text = read_text(path, self._encoding).removesuffix("\n")
             rows.append((text, _printable(path.absolute().parent.name), _printable(path.name)))
             size += len(text)
             if size >= limits.BLOCK_BYTES or count == len(self._paths):
@@ -33,14 +33,6 @@ class Documents(Part):
                 rows, size = [], 0
         if self._others:
             yield Skipped(Counter({"files outside the class folders": self._others}))
-
-    def _text(self, path: Path) -> str:
-        text = b""
-        for chunk in decoded(unpacked(LocalFile(str(path), path)), str(path), self._encoding):
-            text += chunk
-            if len(text) > limits.LINE_BYTES:
-                raise too_long(str(path))
-        return plain_line_ends(text).decode().removesuffix("\n")
 
 
 def open_documents(folders: Sequence[Path], options: ReadOptions) -> Part | None:

@@ -1,9 +1,11 @@
 """Picks the reader for each input, by what it holds."""
 
+import contextlib
+import itertools
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +81,12 @@ def find_inputs(names: list[str], options: ReadOptions, engine: Engine) -> list[
 
 def open_file(file: File, options: ReadOptions) -> Part | None:
     """None if the file is empty."""
-    head = next(unpacked(file, limits.HEAD_BYTES), b"")
+    with contextlib.closing(unpacked(file, limits.HEAD_BYTES)) as chunks:
+        head = next(chunks, b"")
+        return _open_by_head(file, head, itertools.chain([head], chunks), options)
+
+
+def _open_by_head(file: File, head: bytes, chunks: Iterator[bytes], options: ReadOptions) -> Part | None:
     if re.match(rb"PAR1[\x00-\x1f]", head) and b"\0" in head:
         return Parquet(file, options)
     if head.startswith(_WORKBOOK):
@@ -92,6 +99,6 @@ def open_file(file: File, options: ReadOptions) -> Part | None:
     if not options.delimiter and (_JSON_START.match(start) or _JSON_NAME.search(file.name)):
         from actionmine.io.json_lines import Json
 
-        part = Json(file, head, options)
+        part = Json(file, head, chunks, options)
         return part if part.has_rows else None
-    return open_delimited(file, options)
+    return open_delimited(file, chunks, options)

@@ -69,12 +69,12 @@ class Json(Part):
     is_sparse = True
     decimal_mark = "."
 
-    def __init__(self, file: File, head: bytes, options: ReadOptions) -> None:
+    def __init__(self, file: File, head: bytes, chunks: Iterator[bytes], options: ReadOptions) -> None:
         self.name = file.name
         self._file, self._options = file, options
         self._encoding = options.encoding or encoding_of(head, file.name)
         self._is_document = _is_document(head.decode(self._encoding, "replace"))
-        sample = list(itertools.islice(self._objects(limits.HEAD_BYTES), _SAMPLE_ROWS))
+        sample = list(itertools.islice(self._objects(chunks, limits.HEAD_BYTES), _SAMPLE_ROWS))
         self.has_rows = bool(sample)
         self.is_api_tweets = 2 * sum(map(api.is_api_tweet, sample)) > len(sample)
         if self.is_api_tweets:
@@ -89,7 +89,8 @@ class Json(Part):
             )
         # A key may first appear on any line, but the driver reads only the head of a cluster's file.
         is_all_seen = len(sample) < _SAMPLE_ROWS or not isinstance(file, LocalFile)
-        self._spellings = self._keys(iter(sample) if is_all_seen else self._objects(limits.BLOCK_BYTES))
+        rows = iter(sample) if is_all_seen else self._objects(unpacked(file), limits.BLOCK_BYTES)
+        self._spellings = self._keys(rows)
         names = {key: column_name(name) for name, key in reversed(self._spellings.items())}
         self.columns = options.columns or [names[key] for key in dict.fromkeys(self._spellings.values())]
 
@@ -99,7 +100,7 @@ class Json(Part):
             yield from (_Lines(self, request, lines, lines.start) for lines in self._ranges(size))
             return
         offset = 0
-        for text in self._texts(size):
+        for text in self._texts(unpacked(self._file, size), size):
             yield _Lines(self, request, text, offset)
             offset += len(text.lines)
 
@@ -146,8 +147,8 @@ class Json(Part):
                     check_names(list(spellings), self.name, self._options)
         return {name: key for name, key in spellings.items() if key}
 
-    def _objects(self, size: int) -> Iterator[dict[str, Any]]:
-        for text in self._texts(size):
+    def _objects(self, chunks: Iterator[bytes], size: int) -> Iterator[dict[str, Any]]:
+        for text in self._texts(chunks, size):
             rows, faults = _rows(text.lines)
             if not rows:  # with rows, it is the task that reports a fault
                 self.refuse_or_count(faults, text, Counter())
@@ -171,8 +172,7 @@ class Json(Part):
                 yield _Range(self._file, start, stream.tell())
                 start = stream.tell()
 
-    def _texts(self, size: int) -> Iterator[_Text]:
-        chunks = unpacked(self._file, size)
+    def _texts(self, chunks: Iterator[bytes], size: int) -> Iterator[_Text]:
         if self._is_document or self._encoding != "utf-8":  # else a stray byte breaks only its own line
             chunks = decoded(chunks, self.name, self._encoding)
         if not self._is_document:
@@ -196,6 +196,10 @@ class _Lines(Block):
     request: Request
     lines: _Text | _Range
     offset: int
+
+    @property
+    def bytes_elsewhere(self) -> int:
+        return self.lines.end - self.lines.start if isinstance(self.lines, _Range) else 0
 
     def frames(self, key: str, tally: Counter[str]) -> Iterator[tuple[str, pl.DataFrame]]:
         frame, faults = self.part.parse(self.lines.read(), self.request, self.offset, tally)

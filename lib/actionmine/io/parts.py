@@ -44,10 +44,20 @@ class Part(ABC):
     is_api_tweets = False
     is_sparse = False  # a column that it lacks is a missing cell, and no mistake
     decimal_mark: str | None = None
+    delimiter: str | None = None
 
     @abstractmethod
     def pieces(self, request: Request) -> Iterator[Piece]:
         """In input order."""
+
+    def check_has(self, keys: Mapping[str, str], options: ReadOptions) -> None:
+        own = {options.spelling.key_of(name) for name in (*self.columns, *self.extras)}
+        lacking = [column for column, key in keys.items() if key not in own]
+        if lacking and not self.is_sparse:
+            raise UserError(
+                f"{self.name}: has no column {lacking[0]!r}, which another input has. Its columns are "
+                f"{', '.join(map(repr, self.columns[:20]))}. Give files with the same columns, in any order."
+            )
 
 
 @dataclass(frozen=True)
@@ -78,6 +88,13 @@ def check_names(names: Sequence[str], where: str, options: ReadOptions, advice: 
             cure = "Rename one" if seen[key] == name else "Rename one, or give --case-sensitive"
             raise UserError(f"{where}: duplicate column names, {seen[key]!r} and {name!r}. {cure}.{advice}")
         seen[key] = name
+
+
+def check_one_kind(parts: Sequence[Part]) -> None:
+    if len(names := {part.is_api_tweets: part.name for part in parts}) > 1:
+        raise UserError(
+            f"{names[True]} holds the API's tweets, but {names[False]} holds a table. Read them apart."
+        )
 
 
 def bad_line(name: str, line: int, fault: str, cure: str = "Mend it") -> UserError:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from actionmine.io.parts import SKIPPED
+from actionmine.io.writers import csv_chunks, text_chunks
 
 Frames = Callable[[], Iterable[pl.DataFrame]]
 
@@ -29,8 +30,7 @@ class Result:
                 yield from (frame.write_ndjson().encode() for frame in self.records())
         else:
             frames = (self.readable if format == "text" else None) or self.flat or self.records
-            for number, frame in enumerate(frames()):
-                yield frame.write_csv(include_header=number == 0).encode()
+            yield from (text_chunks if format == "text" else csv_chunks)(frames())
 
 
 def reading_summary(rows: int, tally: Mapping[str, int]) -> list[str]:

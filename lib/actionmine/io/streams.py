@@ -4,14 +4,15 @@ import bz2
 import codecs
 import gzip
 import lzma
+import os
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import IO, Any
 
 from actionmine.errors import UserError
 from actionmine.io import limits
-from actionmine.io.files import File
+from actionmine.io.files import File, LocalFile, local_path
 
 _ARCHIVES: dict[bytes, Callable[[Any], Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -36,7 +37,7 @@ def unpacker(start: bytes) -> Callable[[Any], Any] | None:
     return next((unpack for magic, unpack in _ARCHIVES.items() if re.match(magic, start)), None)
 
 
-def unpacked(file: File, size: int | None = None) -> Iterator[bytes]:
+def unpacked(file: File, size: int | None = None) -> Generator[bytes, None, None]:
     """The file's bytes. Its first bytes, not its name, say whether it is compressed."""
     with file.open() as raw:
         start = raw.read(16)
@@ -96,6 +97,17 @@ def plain_line_ends(lines: bytes) -> bytes:
     if codecs.BOM_UTF8[:1] in lines:
         lines = lines.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
     return lines
+
+
+def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
+    """A small local file, such as a list of words or one document."""
+    name = os.fspath(path)
+    text = b""
+    for chunk in decoded(unpacked(LocalFile(name, local_path(name))), name, encoding):
+        text += chunk
+        if len(text) > limits.LINE_BYTES:
+            raise too_long(name)
+    return plain_line_ends(text).decode()
 
 
 def whole_lines(chunks: Iterable[bytes], name: str) -> Iterator[tuple[int, bytes]]:

@@ -36,8 +36,9 @@ def open_workbook(file: File, options: ReadOptions) -> Part | None:
     text = table.select(pl.all().str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")).write_csv(
         include_header=False
     )
+    saved = MemoryFile(file.name, text.encode())
     as_saved = dataclasses.replace(options, delimiter=",", encoding="utf-8", no_quotes=False)
-    if part := open_delimited(MemoryFile(file.name, text.encode()), as_saved):
+    if part := open_delimited(saved, unpacked(saved, limits.HEAD_BYTES), as_saved):
         part.decimal_mark = "."
     return part
 

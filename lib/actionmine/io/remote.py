@@ -1,0 +1,62 @@
+"""Files on a cluster, which tasks read where they lie. The driver sees only the head of the first."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import polars as pl
+
+from actionmine.errors import UserError
+from actionmine.flow import Block, part_key
+from actionmine.io.files import File
+from actionmine.io.formats import open_file
+from actionmine.io.options import ReadOptions
+from actionmine.io.parts import SKIPPED, Part, Piece, Request, check_one_kind
+
+
+class Remote(Part):
+    """Taken to be like `first` until a task opens it."""
+
+    def __init__(self, file: File, first: Part, options: ReadOptions) -> None:
+        self.name, self.columns, self.extras = file.name, first.columns, first.extras
+        self.is_api_tweets, self.is_sparse = first.is_api_tweets, first.is_sparse
+        self.decimal_mark, self.delimiter = first.decimal_mark, first.delimiter
+        self.file, self._first, self._options = file, first, options
+
+    def pieces(self, request: Request) -> Iterator[Piece]:
+        yield _WholeFile(self, request)
+
+    def opened(self, request: Request) -> Part | None:
+        first, key_of = self._first, self._options.spelling.key_of
+        part = first if first.name == self.name else open_file(self.file, self._options)
+        if part is None or not part.has_rows:
+            return None
+        check_one_kind([first, part])
+        part.check_has(request.keys, self._options)
+        known = set(map(key_of, first.columns))
+        if part.is_sparse and (new := [name for name in part.columns if key_of(name) not in known]):
+            raise UserError(
+                f"{self.name}: has the key {new[0]!r}, which {first.name} lacks. On a cluster the first "
+                "file gives the columns, so list the keys to read with --columns."
+            )
+        return part
+
+
+@dataclass(frozen=True)
+class _WholeFile(Block):
+    remote: Remote
+    request: Request
+
+    @property
+    def bytes_elsewhere(self) -> int:
+        return self.remote.file.size
+
+    def frames(self, key: str, tally: Counter[str]) -> Iterator[tuple[str, pl.DataFrame]]:
+        if (part := self.remote.opened(self.request)) is None:
+            tally[SKIPPED + "files with no rows"] += 1
+            return
+        for number, piece in enumerate(part.pieces(self.request)):
+            if isinstance(piece, Block):
+                yield from piece.frames(part_key(key, number), tally)
+            else:
+                yield part_key(key, number), piece
