@@ -60,6 +60,11 @@ class Bags:
         """The same texts, with only these terms, numbered as they are there."""
         return self._renumbered(vocabulary, positions(self.vocabulary, vocabulary))
 
+    def without_unused(self) -> "Bags":
+        used = np.bincount(self.indices, minlength=len(self.vocabulary)) > 0
+        numbers = np.cumsum(used, dtype=np.int32) - 1
+        return Bags(self.vocabulary.filter(used), self.indptr, numbers[self.indices])
+
     def _renumbered(self, vocabulary: pl.Series, numbers: np.ndarray) -> "Bags":
         columns = numbers[self.indices]
         known = columns >= 0

@@ -40,14 +40,14 @@ def sum_frequencies(partial: Iterable[pl.DataFrame]) -> pl.DataFrame:
 
 
 def frequency_matrix(
-    summed: pl.DataFrame, classes: Sequence[str] | None = None
+    summed: pl.DataFrame, classes: Sequence[str] | None = None, ordered: bool = True
 ) -> tuple[pl.Series, list[str], np.ndarray]:
-    """Terms by code point, classes, and `df[term, class]`.
+    """Terms (by code point, if `ordered`), classes, and `df[term, class]`.
 
     Pass `classes` where some may have no term; otherwise they are the labels found, by code point.
     """
     labels = summed["label"].unique().sort() if classes is None else pl.Series(classes, dtype=pl.String)
-    terms = summed["term"].unique().sort()
+    terms = summed["term"].unique().sort() if ordered else summed["term"].unique()
     df = np.zeros((len(terms), len(labels)), np.int64)
     column = positions(summed["label"], labels)
     known = column >= 0

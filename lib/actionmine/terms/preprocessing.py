@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from actionmine.errors import UserError
 from actionmine.io.sources import ReadOptions
 from actionmine.options import list_of, names, one_of, option, switch, text, whole
 from actionmine.terms.bags import Bags, encode, flatten
@@ -74,6 +75,15 @@ class Preprocessing:
         return words
 
 
+def as_texts(texts: Any) -> pl.Series:
+    """From a list, or a series of any library. None and NaN stand for an empty text."""
+    if isinstance(texts, str | bytes) or getattr(texts, "ndim", 1) != 1 or isinstance(texts, pl.DataFrame):
+        raise UserError(f"expected a list or a series of texts, but got a {type(texts).__name__}.")
+    if isinstance(texts, pl.Series):
+        return texts.cast(pl.String)
+    return pl.Series([str(text) if isinstance(text, str | int) else None for text in texts], dtype=pl.String)
+
+
 def plain(texts: pl.Series) -> pl.Series:
     """With accents composed, straight apostrophes and one kind of line break, however they were typed."""
     texts = texts.cast(pl.String).fill_null("").str.replace_many({"’": "'", "\r": "\n"})
@@ -126,7 +136,7 @@ class TextOptions(ReadOptions):
 class TermOptions(TextOptions):
     """Terms."""
 
-    ngrams: Any = ngrams_option(Preprocessing.ngrams)
+    ngrams: Any = ngrams_option(Preprocessing.ngrams)  # noqa: RUF009
     remove: tuple[str, ...] = remove_option(*Preprocessing.remove)
     keep_case: bool = switch("don't turn words to lower case")
     stem: bool = switch("reduce words to their Porter stems")
