@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from actionmine.reduction.options import OverlapOptions
+from actionmine.reduction.search import absorb_classmates
 from actionmine.terms.bags import rows_of
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+_TINY = 2000  # entries
 
 
 def merge_rows(
@@ -44,8 +47,6 @@ def absorbers(
     indptr: np.ndarray, indices: np.ndarray, options: OverlapOptions, vocabulary: int
 ) -> np.ndarray:
     """For each row of one class, the first row of the group that it is merged into."""
-    from actionmine.reduction.search import absorb_classmates
-
     df = np.bincount(indices)
     rarest_first = np.argsort(df)
     terms = np.argsort(rarest_first).astype(np.int32)[indices]
@@ -53,4 +54,4 @@ def absorbers(
     holders = rows_of(indptr)[np.argsort(terms, kind="stable")]
     whole = np.arange(len(df) + 1) if options.overlap_of == "tweet" else np.full(len(df) + 1, vocabulary)
     needed = np.maximum(1, -(-whole * options.overlap.numerator // options.overlap.denominator))
-    return absorb_classmates(indptr.astype(np.int64), terms, starts, holders, needed)
+    return absorb_classmates(indptr.astype(np.int64), terms, starts, holders, needed, tiny=len(terms) < _TINY)

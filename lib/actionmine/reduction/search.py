@@ -1,16 +1,17 @@
 """The search for each row's best classmates, through an inverted index."""
 
 import numpy as np
-from numba import njit as compiled
+
+from actionmine.compiled import Kernel
 
 
-@compiled
+@Kernel
 def absorb_classmates(
     indptr: np.ndarray, terms: np.ndarray, starts: np.ndarray, holders: np.ndarray, needed: np.ndarray
 ) -> np.ndarray:
     """For each row of one class, the row that absorbs it, which may be itself.
 
-    Row r has `terms[indptr[r] : indptr[r + 1]]`, and term t is in the rows `holders[starts[t] : starts[t + 1]]`.
+    Row r has `terms[indptr[r] : indptr[r + 1]]`; term t is in the rows `holders[starts[t] : starts[t + 1]]`.
     Terms are numbered from the rarest. A row of k terms must share `needed[k]`, which is at least 1.
     """
     height, width = len(indptr) - 1, len(starts) - 1

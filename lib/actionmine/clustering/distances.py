@@ -1,0 +1,54 @@
+"""Euclidean distances between the rows of sparse matrices.
+
+Features are multiples of a small power of two, so every sum here is exact, in whatever order it is taken.
+"""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_CELLS_AT_ONCE = 1 << 19
+
+
+def on_grid(values: np.ndarray, bits: int) -> np.ndarray:
+    """`values` rounded to `bits` binary places."""
+    return np.rint(values * 2.0**bits) / 2.0**bits
+
+
+def pairwise_distances(points: "csr_array") -> np.ndarray:
+    distances = np.empty((points.shape[0], points.shape[0]))
+    norms = _squared_norms(points)
+    for rows, excess in _excesses(points, points):
+        excess += norms[rows, None]
+        np.sqrt(excess.clip(0, out=excess), out=distances[rows])
+    return distances
+
+
+def nearest(points: "csr_array", leaders: "csr_array") -> np.ndarray:
+    """For each point, the number of the nearest leader. Equal points get the same one."""
+    if points.shape[1] == 1:
+        places, first = np.unique(leaders.toarray(), return_index=True)
+        return first[np.searchsorted((places[:-1] + places[1:]) / 2, points.toarray().ravel())]
+    found = np.empty(points.shape[0], np.int64)
+    for rows, excess in _excesses(points, leaders):
+        found[rows] = excess.argmin(axis=1)
+    return found
+
+
+def _excesses(points: "csr_array", others: "csr_array") -> Iterator[tuple[slice, np.ndarray]]:
+    """|x - y|² - |x|², for a few points x at a time and all `others` y."""
+    norms, by_feature = _squared_norms(others), (-2 * others).T.tocsr()
+    step = max(1, _CELLS_AT_ONCE // others.shape[0])
+    for start in range(0, points.shape[0], step):
+        rows = slice(start, start + step)
+        excess = (points[rows] @ by_feature).toarray()
+        excess += norms
+        yield rows, excess
+
+
+def _squared_norms(points: "csr_array") -> np.ndarray:
+    return points.multiply(points).sum(axis=1)

@@ -1,0 +1,97 @@
+"""The `cluster` command, on any engine."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from actionmine.clustering.distances import nearest
+from actionmine.clustering.features import Corpus, representation
+from actionmine.clustering.fitting import NAMES, Fit
+from actionmine.clustering.lexicons import pattern_words, read_lexicon, vader_words
+from actionmine.clustering.options import ClusterOptions
+from actionmine.clustering.report import Findings, report
+from actionmine.clustering.steps import LEADERS, MEMBERS, SUMS, Describe, Gather, Labels, lowest_hashes
+from actionmine.errors import UserError
+from actionmine.flow import ROWS, Engine
+from actionmine.io.atomic import write_whole
+from actionmine.io.results import Frames, Result, reading_summary
+from actionmine.io.sources import Source, open_source
+from actionmine.terms.counting import sum_frequencies
+from actionmine.terms.preprocessing import Preprocessing
+
+
+@dataclass(frozen=True)
+class Clustering:
+    rows: pl.DataFrame  # the input, with `cluster` added
+    sizes: dict[str, int]
+    scores: dict[str, float]  # accuracy, balanced_accuracy, auc and majority_rate, where there are labels
+
+
+def cluster(data: Any, **options: Any) -> Clustering:
+    """Split the texts of a frame or file into a positive and a negative cluster. Options as the command's."""
+    parsed = ClusterOptions.from_keywords(options)
+    with Engine() as engine:
+        frames, findings = _find(engine, open_source(data, parsed, engine), parsed)
+        if parsed.report:
+            write_whole(parsed.report, report(findings, parsed))
+        return Clustering(pl.concat(frames()), findings.fit.sizes(), findings.fit.scores())
+
+
+def find_clusters(engine: Engine, source: Source, options: ClusterOptions) -> Result:
+    frames, findings = _find(engine, source, options)
+    files = {options.report: lambda: report(findings, options)} if options.report else {}
+    return Result(
+        frames, [*reading_summary(findings.tally["rows"], findings.tally), *findings.summary()], files=files
+    )
+
+
+def _find(engine: Engine, source: Source, options: ClusterOptions) -> tuple[Frames, Findings]:
+    if not (added := options.cluster_column) or source.find(added):
+        raise UserError(f"--cluster-column: {added!r} is empty, or already a column. Choose another name.")
+    lexicon = read_lexicon(options.lexicon) if options.lexicon else None
+    describe = Describe(
+        source.column(options.text_column, "--text-column"),
+        _labels(source, options),
+        options.spelling,
+        Preprocessing("1", options.remove),
+        pattern_words() if lexicon is None else lexicon,
+        max(options.exact_limit, options.micro_clusters) + 1,
+        options.seed,
+    )
+    described = engine.run(describe, engine.read(source, source.columns))
+    tally = described.tally()
+    if not tally["texts"]:
+        raise UserError(f"the column {describe.text_column!r} holds no text. Name one with --text-column.")
+
+    sample = lowest_hashes((sums[0] for sums in described.values(SUMS)), describe.sample_size)["text"]
+    term_votes = sum_frequencies(sums[1] for sums in described.values(SUMS))
+    corpus = Corpus(tally["texts"], tally["votes"], term_votes)
+    sampled = describe.describe(sample)
+    is_exact = len(sample) <= options.exact_limit
+    leading = sampled if is_exact else describe.describe(sample.head(options.micro_clusters))
+    opinions = vader_words() if lexicon is None else lexicon
+    space = representation(options.features, corpus, leading.bags.vocabulary.sort(), opinions)
+    leaders = space.points(leading)
+    leaders = leaders[np.unique(nearest(leaders, leaders))]  # one of each set of equal points
+
+    gathered = engine.run(Gather(space, leaders), described)
+    members, tones = (sum(parts) for parts in zip(*gathered.values(MEMBERS), strict=True))
+    fit = Fit.of(leaders, members, tones, options.method, options.seed)
+    cluster_of = pl.Series(options.cluster_column, NAMES).gather(fit.is_positive.astype(int))
+
+    def frames() -> Iterator[pl.DataFrame]:
+        for rows, found in zip(described.values(ROWS), gathered.values(LEADERS), strict=True):
+            yield rows.with_columns(cluster_of.gather(found))
+
+    return frames, Findings(fit, tally, is_exact, describe.labels, sample, sampled, space)
+
+
+def _labels(source: Source, options: ClusterOptions) -> Labels | None:
+    key_of, named = options.spelling.key_of, options.label_column
+    if both := set(map(key_of, options.positive)) & set(map(key_of, options.negative)):
+        raise UserError(f"--positive and --negative both name {min(both)!r}. Give each label to one of them.")
+    column = source.column(named, "--label-column") if named else source.find("label")
+    return Labels(column, options.negative, options.positive) if column else None

@@ -1,0 +1,20 @@
+from actionmine.flow import Engine
+from actionmine.io.results import Result
+from actionmine.io.sources import Source
+from actionmine.reduction.pipeline import CaariaOptions, reduce_texts
+from mr_jobs.command import Command
+
+
+class Caaria(Command):
+    """Merge similar texts of one class into fewer rows, which `train` accepts."""
+
+    NAME = "caaria"
+    EXAMPLE = "actionmine caaria labelled.csv > merged.jsonl"
+    OPTIONS = CaariaOptions
+
+    def produce(self, engine: Engine, source: Source, options: CaariaOptions) -> Result:
+        return reduce_texts(engine, source, options)
+
+
+if __name__ == "__main__":
+    Caaria.run()
