@@ -11,7 +11,7 @@ hadoop-down: setup
 	@$(CLUSTER) down
 
 hadoop-demo: hadoop-up
-	$(PYTHON) -m mr_jobs.arogs -r hadoop inputs/tweets.jsonl
+	@$(CLUSTER) with $(PYTHON) -m mr_jobs.arogs -r hadoop inputs/tweets.jsonl
 
 hadoop-test: setup
-	$(CLUSTER) with $(PYTHON) -m pytest -m cluster tests/cluster
+	$(CLUSTER) with $(PYTHON) -m pytest -m cluster tests

@@ -2,6 +2,7 @@
 
 import binascii
 import pickle
+import re
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import Any
 
 from actionmine.flow.spool import Filed, Stored, dumps, file_in
 from actionmine.flow.tasks import StoredRecord
+
+_SAFE_KEY = re.compile("[!-~]+")
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class PackedProtocol:
         return key.partition(b" ")[0].decode(), Packed(payload, int(size))  # see routing.addressed
 
     def write(self, key: str, value: Any) -> bytes:
+        if not _SAFE_KEY.fullmatch(key):  # runners would cut it short, and merge it with others
+            raise ValueError(f"A key must be printable ASCII without spaces, not {key!r}.")
         return self._line(key, dumps(value))
 
     def write_stored(self, key: str, stored: Stored) -> bytes:

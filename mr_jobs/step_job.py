@@ -57,8 +57,9 @@ class StepJob(MRJob):
         reducers = self.options.hadoop_reducers
         if reducers is None:
             return read, write
-        if reducers and step_type == "mapper":
-            return read, lambda key, value: write(addressed(key, reducers), value)
+
+        def write_addressed(key: str, value: Any) -> bytes:
+            return addressed(key, reducers).encode() + write(key, value)[len(key) :]
 
         def write_counted(key: str, value: Any) -> bytes:
             line = write(key, value)
@@ -67,7 +68,7 @@ class StepJob(MRJob):
                 self.increment_counter(ERROR_COUNTERS, "tasks")
             return line
 
-        return read, write_counted
+        return read, write_addressed if reducers and step_type == "mapper" else write_counted
 
 
 if __name__ == "__main__":

@@ -38,12 +38,12 @@ def running() -> dict[str, psutil.Process]:
 def our_process(pid_file: Path) -> psutil.Process | None:
     with contextlib.suppress(psutil.Error, OSError, ValueError):
         process = psutil.Process(int(pid_file.read_text()))
-        if Path(process.cwd()).is_relative_to(HOME) and f"@{HOME}/jvm.options" in " ".join(process.cmdline()):
+        if Path(process.cwd()).is_relative_to(HOME) and f"{HOME}/" in " ".join(process.cmdline()):
             return process
     return None
 
 
-def start(name: str) -> None:
+def start(name: str) -> subprocess.Popen[bytes]:
     for port in PORTS.get(name, ()):
         try:
             socket.create_server((HOST, port)).close()
@@ -67,13 +67,10 @@ def start(name: str) -> None:
         )
     PIDS.mkdir(exist_ok=True)
     (PIDS / name).write_text(str(daemon.pid))
-    started[name] = daemon
+    return daemon
 
 
-started: dict[str, subprocess.Popen[bytes]] = {}
-
-
-def wait_until_healthy(workers: int) -> None:
+def wait_until_healthy(workers: int, started: dict[str, subprocess.Popen[bytes]]) -> None:
     deadline = time.monotonic() + START_SECONDS
     while not (health.hdfs_ready(HOST, 1) and health.yarn_ready(HOST, workers)):
         for name, daemon in started.items():
@@ -95,10 +92,7 @@ def up(workers: int) -> None:
             install.install()
             if not (HOME / "data" / "dfs" / "name").exists():
                 install.run(HADOOP, "namenode", "-format", "-nonInteractive")
-        for name in daemons:
-            if name not in running():
-                start(name)
-        wait_until_healthy(workers)
+        wait_until_healthy(workers, {name: start(name) for name in daemons if name not in running()})
         if not install.CLASS_ARCHIVE.exists():
             install.archive_classes()
     except BaseException:
@@ -118,7 +112,6 @@ def down() -> None:
     end(list(running().values()), signal.SIGTERM)
     for folder in (PIDS, NODES):
         shutil.rmtree(folder, ignore_errors=True)
-    started.clear()
     print("Hadoop is down")
 
 
@@ -156,9 +149,11 @@ def run_with_cluster(command: list[str], workers: int) -> int:
     """Run a command, with the cluster up for as long as that takes unless it was up already."""
     with sole_owner():
         before = running()
-        up(max(workers, sum(name.startswith("nodemanager") for name in before)))
+        up(max([workers, *(int(name.partition("-")[2] or 0) for name in before)]))
     try:
-        return subprocess.call(command)
+        # The command must not reach any other cluster that the user's settings name.
+        ours = {"HADOOP_HOME": str(HOME), "HADOOP_PREFIX": "", "MRJOB_CONF": os.devnull}
+        return subprocess.call(command, env=os.environ | ours)
     finally:
         if not before:
             with sole_owner():

@@ -1,6 +1,6 @@
 """What the Hadoop and Spark engines share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,65 +10,19 @@ from mrjob.parse import is_uri
 from mrjob.setup import parse_legacy_hash_path
 
 from actionmine.errors import UserError
-from actionmine.flow import Dataset, Engine, Step
-from actionmine.flow.engine import LIGHT_BYTES, Progress
-from actionmine.flow.spool import Spool, file_in
-from actionmine.flow.steps import channel_of
-from actionmine.flow.tasks import REPORT, StoredRecord, raise_first_error
+from actionmine.flow import ROWS, Dataset, Engine, Step
+from actionmine.flow.engine import TASK_BYTES, Progress
+from actionmine.io.files import File, RemoteFolder
+from actionmine.io.sources import Source
+from mr_jobs.clusters.datasets import ClusterDataset, RemoteInput
 from mr_jobs.clusters.hdfs import Hdfs, find_hadoop
+from mr_jobs.clusters.hdfs_files import HdfsFolder, files_at
 from mr_jobs.clusters.shipping import archive_code
+from mr_jobs.clusters.split import Split
 from mr_jobs.one_machine import _ONE_THREAD
-from mr_jobs.protocols import PackedProtocol
 
 DEFAULT_TASKS = 8  # on a cluster of unknown size
-
-
-def lines_of(records: Iterable[StoredRecord]) -> Iterator[bytes]:
-    return (PackedProtocol().write_stored(*record) for record in records)
-
-
-class ClusterDataset(Dataset):
-    """A job's output. It stays on the cluster, and a channel comes to the driver only when asked for."""
-
-    def __init__(self, spool: Spool, sizes: dict[str, int]) -> None:
-        super().__init__()
-        self.sizes = sizes  # of each channel
-        self._spool = spool
-        self._fetched: set[str] = set()
-
-    @property
-    def size(self) -> int:
-        return sum(self.sizes.values())
-
-    def records(self, *channels: str) -> list[StoredRecord]:
-        if missing := {channel for channel in channels if self._may_hold(channel)} - self._fetched:
-            self._fetch(missing)
-        return super().records(*channels)
-
-    def check(self) -> None:
-        raise_first_error(self.values(REPORT))
-
-    def _may_hold(self, channel: str) -> bool:
-        return channel in self.sizes
-
-    def _fetch(self, channels: set[str]) -> None:
-        """Call `keep` with at least these channels."""
-        raise NotImplementedError
-
-    def keep(self, channels: set[str], lines: Iterable[bytes]) -> None:
-        """Take in these channels, which `lines` hold in full."""
-        channels = channels - self._fetched
-        records, held = list(self._records), 0
-        for line in lines:
-            key, stored = PackedProtocol().read(line)
-            if channel_of(key) in channels:
-                held += stored.size
-                records.append((key, stored if held <= LIGHT_BYTES else self._filed(stored.pickled())))
-        self._records = sorted(records, key=lambda record: record[0])
-        self._fetched |= channels
-
-    def _filed(self, pickled: bytes) -> Any:
-        return file_in(self._spool.folder, pickled)
+_WEB = ("http:", "https:", "ftp:")
 
 
 class ClusterEngine(Engine):
@@ -106,12 +60,36 @@ class ClusterEngine(Engine):
     def hdfs(self) -> Hdfs:
         return Hdfs(find_hadoop(self.options["hadoop_bin"]))
 
+    def remote_files(self, url: str) -> Sequence[File]:
+        return super().remote_files(url) if url.startswith(_WEB) else files_at(self.hdfs, url)
+
+    def remote_folder(self, url: str) -> RemoteFolder:
+        return super().remote_folder(url) if url.startswith(_WEB) else HdfsFolder(self.hdfs, url)
+
+    def read(self, source: Source, columns: Sequence[str]) -> Dataset:
+        dataset = super().read(source, columns)
+        if not source.is_remote:
+            return dataset
+        files = RemoteInput(dataset.records(ROWS))
+        # One task reads a whole file, as only its start tells whether a line break is inside quotes.
+        # If that would leave the other tasks waiting, a first job does nothing but cut it up.
+        largest = max(stored.size for _, stored in files.records(ROWS))
+        if largest <= max(TASK_BYTES, 1.5 * files.size / self.tasks):
+            return files
+        rows = self.run(Split(), files)
+        assert isinstance(rows, ClusterDataset)
+        rows.is_input = True
+        return rows
+
     def _launch(self, step: Step, dataset: Dataset) -> Dataset:
         if not isinstance(dataset, ClusterDataset) and not dataset.records(*step.reads):
             return Dataset()
         self.progress.begin(step.name)
         step.warm_up()
-        return self._run_on_cluster(step, dataset, archive_code(self.spool.folder))
+        output = self._run_on_cluster(step, dataset, archive_code(self.spool.folder))
+        if isinstance(dataset, ClusterDataset) and dataset.is_input:
+            output.earlier_tally = dataset.tally()  # the lines skipped while parsing
+        return output
 
-    def _run_on_cluster(self, step: Step, dataset: Dataset, code: Path) -> Dataset:
+    def _run_on_cluster(self, step: Step, dataset: Dataset, code: Path) -> ClusterDataset:
         raise NotImplementedError

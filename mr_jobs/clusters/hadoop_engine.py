@@ -18,7 +18,8 @@ from actionmine.flow import Dataset, Step
 from actionmine.flow.engine import LIGHT_BYTES, Progress, deal, usable_cores
 from actionmine.flow.spool import dumps
 from mr_jobs.clusters import task_start
-from mr_jobs.clusters.engine import DEFAULT_TASKS, ClusterDataset, ClusterEngine, lines_of
+from mr_jobs.clusters.datasets import ClusterDataset, lines_of
+from mr_jobs.clusters.engine import DEFAULT_TASKS, ClusterEngine
 from mr_jobs.clusters.hadoop_runner import Counters, StreamingRunner
 from mr_jobs.clusters.hdfs import LOOPBACK, ClusterError, literal
 from mr_jobs.step_job import ERROR_COUNTERS, SIZE_COUNTERS, StepJob
@@ -114,7 +115,7 @@ class HadoopEngine(ClusterEngine):
             self.hdfs.upload(Path(path), url)
         return f"{url}#{name or safe_name}"
 
-    def _run_on_cluster(self, step: Step, dataset: Dataset, code: Path) -> Dataset:
+    def _run_on_cluster(self, step: Step, dataset: Dataset, code: Path) -> ClusterDataset:
         user_files = self._job_options["upload_files"]
         folder = self._new_url()
         with tempfile.TemporaryDirectory(dir=self.spool.folder) as name:

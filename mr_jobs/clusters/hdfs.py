@@ -56,11 +56,20 @@ class Hdfs:
 
     @property
     def is_loopback(self) -> bool:
-        return self.command[0] == str(_LOOPBACK_COMMAND)
+        return Path(self.command[0]).resolve() == _LOOPBACK_COMMAND
 
     def hadoop(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         command = [*self.command, *arguments]
-        return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
+        pipe = subprocess.PIPE
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, errors="replace"
+        )
+        with process:
+            try:
+                out, log = process.communicate()
+            finally:
+                stop(process)  # unlike a kill, this lets Hadoop remove a half-written file
+        return subprocess.CompletedProcess(command, process.returncode, out, log)
 
     def fs(self, *arguments: str) -> str:
         done = self.hadoop("fs", *arguments)

@@ -6,6 +6,7 @@ import os
 import shlex
 import signal
 import subprocess
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, partial
@@ -21,7 +22,8 @@ from actionmine.flow.engine import Progress, deal, usable_cores
 from actionmine.flow.spool import dumps
 from actionmine.flow.tasks import REPORT
 from mr_jobs.clusters import routing, spark_tasks, task_start
-from mr_jobs.clusters.engine import DEFAULT_TASKS, ClusterDataset, ClusterEngine, lines_of
+from mr_jobs.clusters.datasets import ClusterDataset, lines_of
+from mr_jobs.clusters.engine import DEFAULT_TASKS, ClusterEngine
 from mr_jobs.clusters.hdfs import ClusterError
 from mr_jobs.clusters.shipping import refuse_unfit_nodes
 
@@ -37,6 +39,9 @@ except ModuleNotFoundError:
 # Executors must be able to unpickle these before our code is on their path.
 for _module in (routing, spark_tasks, task_start):
     cloudpickle.register_pickle_by_value(_module)
+
+# pyspark warns of pandas versions, though none of its pandas support is used.
+warnings.filterwarnings("ignore", category=FutureWarning, module="pyspark")
 
 # On one machine, nothing needs to listen to the network, and a failed task gets a second try.
 _ONE_MACHINE = {
@@ -143,7 +148,7 @@ class SparkEngine(ClusterEngine):
             cause = "\n".join(lines[1:]).partition("Driver stacktrace")[0].strip()
             raise ClusterError(f"Spark failed{cause[-3000:] or ': its JVM ended.'}") from None
 
-    def _run_on_cluster(self, step: Step, dataset: Dataset, code: Path) -> Dataset:
+    def _run_on_cluster(self, step: Step, dataset: Dataset, code: Path) -> ClusterDataset:
         with self.failures_explained():
             # Python workers live on from step to step, until their environment changes.
             if self._context.environment.get(task_start.CODE_VARIABLE) != code.name:
