@@ -40,7 +40,11 @@ def add_options(parser: argparse.ArgumentParser, options: type[Options]) -> None
             details = field.metadata
             how: dict[str, Any] = {"metavar": details["metavar"]}
             if details["parse"] is boolean:
-                how = {"action": "store_const", "const": True}
+                negatable = field.default is None  # its default hangs on other options
+                how = {
+                    "action": argparse.BooleanOptionalAction if negatable else "store_true",
+                    "default": None,
+                }
             elif details["repeat"]:
                 how["action"] = "append"
             help_text = details["help"].replace("%", "%%")

@@ -1,0 +1,1 @@
+"""LERS, and the action rules that are grabbed from its rules."""

@@ -1,0 +1,74 @@
+"""What to mine: the options, resolved against one table's sizes."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Self
+
+import numpy as np
+
+from actionmine.mining.options import ActionOptions, LersOptions
+from actionmine.mining.search_kernel import Marking
+from actionmine.mining.statistics import log_p_limits
+from actionmine.tables.folding import FoldedTable
+
+
+def marking_for(options: LersOptions, table: FoldedTable, target: int, minimal: bool = True) -> Marking:
+    rows = table.rows
+    certainty = options.certainty_for(table.class_rows(target), rows)
+    longest = options.longest(len(table.layout.attributes))
+    return Marking(options.min_rows(rows), certainty.numerator, certainty.denominator, longest, minimal)
+
+
+@dataclass(frozen=True, eq=False)
+class Goal:
+    options: ActionOptions
+    source: int
+    target: int
+    rows: int
+    marking: Marking
+    min_from_hits: int
+    min_confidence: Fraction
+    log_p_limits: np.ndarray | None  # by a rule's length
+
+    @classmethod
+    def of(cls, options: ActionOptions, table: FoldedTable, source: int, target: int) -> Self:
+        layout, is_apriori = table.layout, options.algorithm == "apriori"
+        marking = marking_for(options, table, target, minimal=not is_apriori)
+        min_from_hits = marking.min_hits if is_apriori or options.measure == "two-sided" else 1
+        limits = None
+        if options.significance_level:
+            values = [_values_present(table, attribute) for attribute in range(len(layout.attributes))]
+            ways = [count if a < layout.stable_count else count**2 for a, count in enumerate(values)]
+            limits = log_p_limits(options.significance_level, ways, marking.max_length)
+        return cls(
+            options, source, target, table.rows, marking, min_from_hits, options.least_confidence, limits
+        )
+
+    def settings(self) -> dict[str, object]:
+        """What a reader of the rules needs to know of how they were found."""
+        options, marking = self.options, self.marking
+        levels = {"significance": options.significance_level, "holdout": options.holdout}
+        return {
+            "rows": self.rows,
+            "algorithm": options.algorithm,
+            "measure": options.measure,
+            "min_support": marking.min_hits,
+            "certainty": marking.numerator / marking.denominator,
+            "min_confidence": float(self.min_confidence),
+            "max_length": marking.max_length,
+            **{name: level and float(level) for name, level in levels.items()},
+            "fdr": options.holdout and float(options.fdr),
+            "forest": options.forest,
+            "prune": options.prune,
+            "sort": options.sort,
+        }
+
+
+def _values_present(table: FoldedTable, attribute: int) -> int:
+    """An interval may be empty, and a keyword may be no tweet's best."""
+    column = table.layout.attributes[attribute]
+    if column.kind not in ("intervals", "words"):
+        return len(column)
+    is_present = np.zeros(len(column) + 1, np.bool_)
+    is_present[table.codes[attribute][table.weights > 0]] = True
+    return int(is_present[1:].sum())

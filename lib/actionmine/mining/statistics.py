@@ -1,0 +1,75 @@
+"""Whether a gain is more than chance."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from actionmine.compiled import Kernel
+
+_Z_95 = 1.959963984540054
+_ROUNDING = 1e-9  # in a logarithm: keeps a p that equals its limit from failing on the last digit
+
+
+@Kernel
+def fisher_log_p(
+    to_hits: np.ndarray, to_rows: np.ndarray, from_hits: np.ndarray, from_rows: np.ndarray
+) -> np.ndarray:
+    """The log of Fisher's exact one-sided p, that the to-side's share of hits is the larger."""
+    logs = np.zeros(len(to_hits))
+    for rule in range(len(logs)):
+        a, c = float(to_hits[rule]), float(from_hits[rule])
+        b, d = to_rows[rule] - a, from_rows[rule] - c
+        if a == 0 or d == 0:
+            continue
+        # Sum whichever tail falls away from the observed table, so that it ends soon and cannot overflow.
+        is_upper = a * d > b * c
+        if not is_upper:
+            a, b, c, d = b + 1, a - 1, d - 1, c + 1
+        log_first = -math.lgamma(a + b + c + d + 1)
+        for margin, cell in ((a + b, a), (c + d, b), (a + c, c), (b + d, d)):
+            log_first += math.lgamma(margin + 1) - math.lgamma(cell + 1)
+        term = total = 1.0
+        while term > total * 1e-17:
+            term *= b * c / ((a + 1) * (d + 1))
+            total += term
+            a, b, c, d = a + 1, b - 1, c - 1, d + 1
+        log_tail = log_first + math.log(total)
+        logs[rule] = log_tail if is_upper else math.log1p(-math.exp(log_tail))
+    return logs
+
+
+def log_p_limits(level: Fraction, ways: Sequence[int], max_length: int) -> np.ndarray:
+    """By a rule's length k: log(level / (L × C(k))), where attribute i can be used in `ways[i]` ways."""
+    coefficients = [1] + [0] * max_length
+    for count in ways:
+        for length in range(max_length, 0, -1):
+            coefficients[length] += count * coefficients[length - 1]
+    return np.array([math.log(level) - math.log(max_length * max(c, 1)) + _ROUNDING for c in coefficients])
+
+
+def false_discovery_limit(p_values: np.ndarray, tests: int, rate: float) -> float:
+    """Benjamini and Hochberg's greatest p to accept, given all those of `tests` that are at most `rate`."""
+    rising = np.sort(p_values)
+    passing = rising[rising <= rate * np.arange(1, len(rising) + 1) / max(tests, 1) * (1 + _ROUNDING)]
+    return float(passing[-1]) if len(passing) else -1.0
+
+
+def gain_interval(
+    to_hits: np.ndarray, to_rows: np.ndarray, from_hits: np.ndarray, from_rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Newcombe's 95% interval for a difference of shares, which holds up at 0%, 100% and few rows."""
+    (to_down, to_up), (from_down, from_up) = (
+        _wilson_margins(to_hits, to_rows),
+        _wilson_margins(from_hits, from_rows),
+    )
+    gain = to_hits / to_rows - from_hits / from_rows
+    return gain - np.sqrt(to_down**2 + from_up**2), gain + np.sqrt(to_up**2 + from_down**2)
+
+
+def _wilson_margins(hits: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    square = _Z_95 * _Z_95
+    shift = (hits + square / 2) / (rows + square) - hits / rows
+    half_width = _Z_95 * np.sqrt(hits * (rows - hits) / rows + square / 4) / (rows + square)
+    return half_width - shift, half_width + shift

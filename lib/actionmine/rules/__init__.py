@@ -1,0 +1,1 @@
+"""Mined rules: how they are held, written, stored and applied."""

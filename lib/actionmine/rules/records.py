@@ -1,0 +1,121 @@
+"""The shapes that an action rule takes: a JSON record, a Python object, a CSV row, a line on a terminal."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+import polars as pl
+
+from actionmine.rules import notation
+from actionmine.rules.batches import COUNTS, RuleBatch
+from actionmine.rules.notation import json_lines, spell
+from actionmine.tables.layout import Layout
+
+_MEASURES = ("support", "confidence", "uplift")
+_HELD_OUT = (*COUNTS, "gain", "p")
+_OPTIONAL = ("cost", "profit", "steps", "circular", "approximate", "partitions")
+
+
+class Change(NamedTuple):
+    attribute: str
+    source: str | None  # None where ARoGS leaves it open
+    target: str
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The fields of a rule's JSON record."""
+
+    text: str = field(repr=False)
+    stable: dict[str, str]
+    changes: tuple[Change, ...]
+    decision: Change
+    support: float
+    confidence: float
+    uplift: float
+    counts: dict[str, int]
+    gain: float
+    gain_interval: tuple[float, float]
+    holdout: dict[str, float] | None = None
+    cost: float | None = None
+    profit: float | None = None
+    steps: list[str] | None = None
+    circular: bool = False
+    approximate: bool = False
+    partitions: int | None = None
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any], text: str) -> Self:
+        shaped = {
+            "changes": tuple(Change(*change.values()) for change in record["changes"]),
+            "decision": Change(*record["decision"].values()),
+            "gain_interval": tuple(record["gain_interval"]),
+        }
+        return cls(text, **(record | shaped))
+
+    def __str__(self) -> str:
+        outcome = "({}, {}→{})".format(*self.decision)
+        return f"{self.text} ⇒ {outcome}  [support {self.support:g}, confidence {self.confidence:.2f}]"
+
+
+def record_lines(batch: RuleBatch, layout: Layout, decision: dict[str, str]) -> bytes:
+    columns = batch.measures.columns
+    held_out = pl.struct(**{name: f"held_{name}" for name in _HELD_OUT}).alias("holdout")
+    measures = batch.measures.select(
+        *_MEASURES,
+        pl.struct(name for name in COUNTS if name != "from_wanted").alias("counts"),
+        "gain",
+        pl.concat_arr("gain_low", "gain_high").alias("gain_interval"),
+        *([held_out] if "held_p" in columns else []),
+        *(name for name in _OPTIONAL if name in columns),
+    )
+    return json_lines(
+        '{"stable":{',
+        spell(layout, notation.JSON_CONDITIONS, batch.after, batch.before),
+        '},"changes":[',
+        spell(layout, notation.JSON_CHANGES, batch.after, batch.before),
+        f'],"decision":{json.dumps(decision, ensure_ascii=False, separators=(",", ":"))},',
+        measures.to_struct().struct.json_encode().str.strip_prefix("{"),
+    )
+
+
+def _in_words(batch: RuleBatch, layout: Layout) -> dict[str, pl.Series]:
+    return {
+        "stable": spell(layout, notation.CONDITIONS, batch.after, batch.before),
+        "changes": spell(layout, notation.CHANGES, batch.after, batch.before),
+    }
+
+
+def flat_frame(batch: RuleBatch, layout: Layout, decision: dict[str, str]) -> pl.DataFrame:
+    columns = batch.measures.columns
+    frame = batch.measures.with_columns(
+        rule=spell(layout, notation.NOTATION, batch.after, batch.before),
+        decision=pl.lit("{attribute}: {from} → {to}".format_map(decision)),
+        **_in_words(batch, layout),
+    ).select(
+        *("rule", "stable", "changes", "decision", *_MEASURES, "gain", "gain_low", "gain_high", *COUNTS),
+        *(name for name in [*(f"held_{name}" for name in _HELD_OUT), *_OPTIONAL] if name in columns),
+    )
+    return frame.with_columns(pl.col(pl.List(pl.String)).list.join("; "))
+
+
+def readable_frame(batch: RuleBatch, layout: Layout, decision: dict[str, str]) -> pl.DataFrame:
+    def percent(share: pl.Expr) -> pl.Expr:
+        return (100 * share).round().cast(pl.Int64).cast(pl.String) + "%"
+
+    columns, words = batch.measures.columns, _in_words(batch, layout)
+    before, after = pl.col("from_wanted") / pl.col("from_matches"), pl.col("to_hits") / pl.col("to_matches")
+    rule = pl.when(words["stable"] != "").then(words["changes"] + "  (if " + words["stable"] + ")")
+    rule = rule.otherwise(words["changes"])
+    if "circular" in columns:
+        rule += pl.when("circular").then(pl.lit("  [circular]")).otherwise(pl.lit(""))
+    if "steps" in columns:
+        rule += ("  by " + pl.col("steps").list.join(", ")).fill_null("")
+    return batch.measures.select(
+        (percent(before) + " → " + percent(after)).alias(f"share {decision['to']}"),
+        pl.col("support").round(1),
+        percent(pl.col("confidence")).alias("confidence"),
+        pl.col("uplift").round(4),
+        *(pl.col(name).round(2) for name in ("cost", "profit") if name in columns),
+        rule.alias("change (approximate)" if "approximate" in columns else "change"),
+    )

@@ -1,0 +1,47 @@
+"""The mined columns, and the numbering of their terms."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from actionmine.tables.cells import Spelling
+from actionmine.tables.columns import Column
+
+NO_TERM = -1  # pads the rows of an array of term sets
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Term `offsets[a] + code` gives attribute `a` that code, so `offsets[a]` itself gives it no value."""
+
+    decision: Column
+    attributes: tuple[Column, ...]  # the stable ones first, so their terms sort first
+    stable_count: int
+    spelling: Spelling
+
+    @cached_property
+    def offsets(self) -> np.ndarray:
+        return np.cumsum([0, *(len(column) + 1 for column in self.attributes)], dtype=np.int64)
+
+    @property
+    def term_count(self) -> int:
+        return int(self.offsets[-1])
+
+    @property
+    def first_flexible_term(self) -> int:
+        return int(self.offsets[self.stable_count])
+
+    @cached_property
+    def attribute_of(self) -> np.ndarray:
+        """By term. One more entry, at the end, maps NO_TERM to -1."""
+        attributes = np.repeat(np.arange(len(self.attributes)), np.diff(self.offsets))
+        return np.append(attributes, -1).astype(np.int32)
+
+    @cached_property
+    def terms(self) -> pl.DataFrame:
+        """By term: `attribute` and `value`, as they print."""
+        names = pl.Series([column.name for column in self.attributes], dtype=pl.String)
+        values = [column.decode(np.arange(len(column) + 1)) for column in self.attributes]
+        return pl.DataFrame({"attribute": names.gather(self.attribute_of[:-1]), "value": pl.concat(values)})

@@ -1,0 +1,99 @@
+"""Which columns are the decision, stable, flexible or unused."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from actionmine.errors import UserError
+from actionmine.tables.options import TableOptions
+
+FindColumn = Callable[[str, str], str]  # from a name as typed, and its flag, to a column
+
+MOST_ATTRIBUTES = 2000
+
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|id_str)$|^id[\W_])|[a-z]I[Dd]$")
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked of one column."""
+
+    name: str
+    is_stable: bool = False
+    is_named: bool = False
+    is_categorical: bool = False
+    cuts: tuple[float, ...] = ()
+
+    @property
+    def is_id(self) -> bool:
+        return bool(_ID_NAME.search(self.name))
+
+
+@dataclass(frozen=True)
+class Roles:
+    decision: Request
+    attributes: tuple[Request, ...]  # the stable ones, then the flexible ones, each by name
+
+    @property
+    def requests(self) -> tuple[Request, ...]:
+        return (self.decision, *self.attributes)
+
+    @property
+    def names(self) -> list[str]:
+        return [request.name for request in self.requests]
+
+
+def assign_roles(
+    options: TableOptions,
+    decision: str,
+    find: FindColumn,
+    candidates: Sequence[str],
+    always_stable: Sequence[str] = (),
+) -> Roles:
+    """`candidates` are flexible unless the options say otherwise."""
+
+    def columns(typed: tuple[str, ...], flag: str) -> set[str]:
+        return {find(name, flag) for name in typed if not _means_all(name, flag, candidates)}
+
+    def has_all(typed: tuple[str, ...], flag: str) -> bool:
+        return any(_means_all(name, flag, candidates) for name in typed)
+
+    named = {"--decision": {find(decision, "--decision")}}
+    for flag, typed in [
+        ("--stable", options.stable),
+        ("--flexible", options.flexible),
+        ("--ignore", options.ignore),
+    ]:
+        chosen = columns(typed, flag)
+        for other, taken in named.items():
+            if both := chosen & taken:
+                raise UserError(f"{min(both)!r} is in both {other} and {flag}. Give it one role.")
+        named[flag] = chosen
+    [decision] = named["--decision"]
+    taken = set().union(*named.values())
+    stable = named["--stable"] | (set(always_stable) - taken)
+    flexible = set(named["--flexible"])
+    if not options.flexible or has_all(options.flexible, "--flexible"):
+        flexible |= set(candidates) - taken - stable
+    if len(stable | flexible) > MOST_ATTRIBUTES:
+        raise UserError(
+            f"{len(stable | flexible):,} columns would be mined, and the limit is {MOST_ATTRIBUTES:,}. "
+            "Name fewer with --stable and --flexible."
+        )
+    cuts = {find(name, "--cuts"): points for name, points in options.cuts}
+    categorical = columns(options.categorical, "--categorical")
+    if both := categorical & set(cuts):
+        raise UserError(f"{min(both)!r} is in both --cuts and --categorical. Choose one.")
+    all_categorical = has_all(options.categorical, "--categorical")
+
+    def request(name: str) -> Request:
+        is_named = name in taken or name in stable or name in categorical or name in cuts
+        return Request(
+            name, name in stable, is_named, all_categorical or name in categorical, cuts.get(name, ())
+        )
+
+    return Roles(request(decision), tuple(map(request, [*sorted(stable), *sorted(flexible)])))
+
+
+def _means_all(name: str, flag: str, columns: Sequence[str]) -> bool:
+    return flag in ("--flexible", "--categorical") and name.lower() == "all" and name not in columns

@@ -1,0 +1,75 @@
+"""Which input columns give a tweet's text, label, author and counts."""
+
+from actionmine.errors import UserError, unknown
+from actionmine.io.sources import Source
+from actionmine.tables.cells import Spelling
+from actionmine.tables.roles import Roles, assign_roles
+from actionmine.tweets.options import TweetOptions
+from actionmine.tweets.recipe import KEYWORD, SENTIMENT, TEXT, VERB
+
+ID, LANG, USER_ID = "id", "lang", "user_id"
+
+# What exports call each of the table's columns.
+_ALIASES = {
+    ID: ("id", "id_str", "tweet_id", "status_id"),
+    LANG: ("lang", "user_lang", "language"),
+    USER_ID: ("user_id", "user_id_str", "author_id"),
+    "followers": ("followers", "followers_count", "user_followers", "user_followers_count"),
+    "friends": ("friends", "friends_count", "user_friends", "user_friends_count"),
+    "favourites": ("favourites", "favourites_count", "user_favourites", "user_favourites_count"),
+    "retweets": ("retweets", "retweet_count"),
+    "favorited": ("favorited", "is_favorited"),
+}
+_DERIVED = (SENTIMENT, VERB, KEYWORD)
+
+
+def is_tweets(source: Source, options: TweetOptions) -> bool:
+    return source.is_api_tweets or options.text_column is not None
+
+
+class TweetColumns:
+    """`origins` maps each column of the tweets' table that is read, not derived, to its input column."""
+
+    def __init__(self, source: Source, options: TweetOptions, spelling: Spelling) -> None:
+        self._source, self._spelling = source, spelling
+        self.origins = {TEXT: source.column(options.text_column or TEXT, "--text-column")}
+        for name, aliases in _ALIASES.items():
+            if found := next(filter(None, map(source.find, aliases)), None):
+                self.origins[name] = found
+        if options.label_column:
+            self.origins[SENTIMENT] = source.column(options.label_column, "--label-column")
+
+    def find(self, typed: str, flag: str) -> str:
+        """The table's name for a column that a user names. Any other input column is read from now on."""
+        key = self._spelling.key_of(typed)
+        if key in _DERIVED or key in self.origins:
+            return key
+        if (column := self._source.find(typed)) is None:
+            raise unknown("column", typed, {*_DERIVED, *self.origins, *self._source.columns}, flag)
+        name = next((name for name, origin in self.origins.items() if origin == column), column)
+        self.origins[name] = column
+        return name
+
+    def roles(self, options: TweetOptions) -> Roles:
+        fixed = (ID, TEXT, LANG, USER_ID)
+        for typed in options.flexible:
+            if typed.lower() != "all" and self.find(typed, "--flexible") in (LANG, USER_ID):
+                raise UserError(
+                    f"--flexible: {typed!r} cannot be changed. Put it in --stable, or leave it out."
+                )
+        candidates = [*_DERIVED, *(name for name in _ALIASES if name in self.origins and name not in fixed)]
+        stable = [LANG] if LANG in self.origins else []
+        roles = assign_roles(options, options.decision or SENTIMENT, self.find, candidates, stable)
+        if roles.decision.name == KEYWORD:
+            raise UserError("--decision: keywords are chosen for the decision, so name another column.")
+        return roles
+
+    def unused_label_note(self) -> list[str]:
+        column = (
+            None if SENTIMENT in self.origins else self._source.find(SENTIMENT) or self._source.find("label")
+        )
+        return (
+            [f"Sentiment was computed. To use the input's own, add --label-column {column}."]
+            if column
+            else []
+        )

@@ -1,0 +1,23 @@
+"""python -m mr_jobs.lers"""
+
+from actionmine.flow import Engine
+from actionmine.io.results import Result
+from actionmine.io.sources import Source
+from actionmine.mining.options import LersOptions
+from actionmine.mining.pipelines import classification_rules
+from mr_jobs.command import Command
+
+
+class MRClassificationRules(Command):
+    """Find the shortest sets of terms that lead to each class, in tweets or a table."""
+
+    NAME = "lers"
+    EXAMPLE = "actionmine lers inputs/paper.csv --decision D --paper --min-support 1"
+    OPTIONS = LersOptions
+
+    def produce(self, engine: Engine, source: Source, options: LersOptions) -> Result:
+        return classification_rules(engine, source, options).as_result()
+
+
+if __name__ == "__main__":
+    MRClassificationRules.run()
