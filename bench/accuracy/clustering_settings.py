@@ -1,6 +1,6 @@
 """How the `score` representation was chosen: on SemEval's training tweets, and on nothing else.
 
-    python bench/accuracy/clustering_settings.py semeval_train.csv
+    python -m bench.accuracy.clustering_settings semeval_train.csv
 
 Fits the tone's weights again, then varies one setting at a time on samples of several sizes, class
 balances and topics.

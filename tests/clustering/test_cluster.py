@@ -141,6 +141,17 @@ def test_alike_texts_are_one_cluster(texts, name, features, tmp_path):
     assert "there is one cluster" in (tmp_path / "one.html").read_text()
 
 
+def test_one_sided_input_is_said_to_be(run, tweets, tmp_path):
+    tweets.filter(label="negative").write_csv(tmp_path / "sad.csv")
+    assert "Both clusters sound negative" in run("cluster", tmp_path / "sad.csv", "--method", "kmeans").err
+
+
+@pytest.mark.parametrize(("name", "least"), [("sts_test", 0.82), ("ss_tweet", 0.77), ("hcr", 0.62)])
+def test_the_default_on_public_tweets(public_data, name, least):
+    polar = pl.read_csv(public_data / "labelled" / f"{name}.csv").filter(pl.col("label") != "neutral")
+    assert cluster(polar).scores["balanced_accuracy"] >= least
+
+
 def test_a_lexicon_brings_another_language(tmp_path):
     (tmp_path / "words.csv").write_text("prima,1\nschlecht,-1\n")
     texts = pl.DataFrame({"text": ["prima Tag", "schlecht heute", "ganz prima", "Essen schlecht"]})

@@ -7,6 +7,7 @@ import pytest
 from actionmine.errors import UserError
 from actionmine.flow import Engine
 from actionmine.io.sources import open_source
+from actionmine.learn.model_file import load_model
 from actionmine.reduction.merging import merge_rows
 from actionmine.reduction.pipeline import CaariaOptions, caaria, reduce_texts
 
@@ -99,7 +100,7 @@ def test_blocks_lose_no_row_keep_copies_together_and_stay_small(texts):
         blocks = list(reduce_texts(engine, open_source(doubled, options, engine), options).records())
     groups = pl.concat(blocks)["rows"].to_list()
     assert sorted(row for group in groups for row in group) == list(range(1, 801))
-    assert all(row + 400 in group for group in groups for row in group if row <= 400)
+    assert all(set((block["rows"].explode() % 400).unique_counts()) == {2} for block in blocks)
     assert len(blocks) >= 16
     assert max(block["rows"].list.len().sum() for block in blocks) < 75
 
@@ -120,3 +121,22 @@ def test_report(small, tmp_path):
 def test_no_labels_are_refused():
     with pytest.raises(UserError, match="no row has a label"):
         caaria(pl.DataFrame({"text": ["a"], "label": [""]}))
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+@pytest.mark.parametrize("classifier", ["nb", "nbsvm"])
+def test_train_accepts_the_output(run, small, tmp_path, format, classifier):
+    merged, model = tmp_path / f"merged.{format}", tmp_path / "merged.model"
+    merged.write_bytes(run("caaria", small, "--format", format).out)
+    done = run("train", merged, "--classifier", classifier, "--model", model)
+    assert "negative 2, positive 2" in done.err
+    assert load_model(str(model)).predict(["rude, and lost", "great"]).to_list() == ["negative", "positive"]
+
+
+def test_evaluate_merges_training_rows_only(run, texts, tmp_path):
+    texts.write_csv(tmp_path / "texts.csv")
+    line = ("--reduce", "none,caaria", "--classifier", "nb", "--ngrams", "1", "--folds", "4")
+    plain, merged = run("evaluate", tmp_path / "texts.csv", *line).records
+    assert merged["training_rows"] < plain["training_rows"] == 300
+    assert merged["majority_rate"] == plain["majority_rate"] == (texts["label"] == "b").mean()
+    assert abs(merged["auc"] - 0.5) < 0.1  # the labels are random

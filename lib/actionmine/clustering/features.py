@@ -22,7 +22,7 @@ _SIDES = ("negative", "positive")
 
 
 class Settings(NamedTuple):
-    """Of the sentiment score. Chosen on SemEval's training tweets: `bench/accuracy/clustering_settings.py`."""
+    """Of the score. Chosen on SemEval's training tweets: `bench/accuracy/clustering_settings.py`."""
 
     company: float = 4.0  # the weight of the tone of other texts with the same terms
     prior_texts: float = 10.0  # texts of mean tone that every term is taken to have, to calm rare ones

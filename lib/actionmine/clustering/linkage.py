@@ -18,7 +18,7 @@ def link(distances: np.ndarray, weights: np.ndarray, method: str) -> np.ndarray:
 
 
 def split_at_root(tree: np.ndarray) -> np.ndarray:
-    """Which points lie under the root's second branch. A cut by height finds one cluster where heights tie."""
+    """Which points lie under the root's second branch. A cut by height fails where heights tie."""
     from scipy.cluster.hierarchy import leaves_list
 
     points = len(tree) + 1

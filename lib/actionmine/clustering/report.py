@@ -65,6 +65,11 @@ class Findings:
             sentences.append("These features tell none of the texts apart, so there is one cluster.")
         elif min(self.fit.sizes().values()) < _LOPSIDED * texts:
             sentences.append("One cluster holds over 99% of the texts: the split says little of sentiment.")
+        elif (
+            len(leanings := {self.fit.tones[self.fit.is_positive == side].sum() > 0 for side in (0, 1)}) == 1
+        ):
+            name = NAMES[int(leanings.pop())]
+            sentences.append(f"Both clusters sound {name}; their names only say which does more so.")
         if self.labels and not self.fit.scores():
             sentences.append(
                 f"Not scored: {self.labels.column!r} lacks positive or negative labels. "
