@@ -48,7 +48,11 @@ class Command(MRJob):
     @classmethod
     def main(cls, arguments: list[str]) -> int:
         """Run the command, and return its exit status."""
-        before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+        ending = [
+            sign for sign in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(sign) == signal.SIG_DFL
+        ]
+        for sign in ending:
+            signal.signal(sign, signal.default_int_handler)  # clean up as after Ctrl-C
         try:
             cls(arguments).run_job()
         except UserError as error:
@@ -62,7 +66,8 @@ class Command(MRJob):
             print(f"actionmine {cls.NAME}: {error}", file=sys.stderr)
             return 1
         finally:
-            signal.signal(signal.SIGTERM, before)
+            for sign in ending:
+                signal.signal(sign, signal.SIG_DFL)
         return 0
 
     def configure_args(self) -> None:

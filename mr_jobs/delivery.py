@@ -154,8 +154,10 @@ def _check_apart(written: list[tuple[str, str]], read: Sequence[str], uses_stdou
     if stdout in inputs:
         raise UserError("Standard output is redirected to an input file. Send it to another file.")
     taken: dict[object, str] = {stdout: "standard output"} if stdout else {}
-    for flag, name in written:
-        target = check_writable(name, flag)
+    targets = [check_writable(name, flag) for flag, name in written]
+    for (flag, name), target in zip(written, targets, strict=True):
+        if any(target in other.parents for other in targets):
+            raise UserError(f"{flag} {name}: is a folder that other output goes into. Name a file.")
         if _identity(target) in inputs:
             raise UserError(f"{flag} {name}: this is an input, and would be lost. Choose another path.")
         key = _identity(target) or target

@@ -2,27 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import polars as pl
 
 from actionmine.errors import UserError
 from actionmine.io import formulas, limits
 from actionmine.io.files import File
-from actionmine.io.layout import Layout, filled, find_layout
+from actionmine.io.layout import AMOUNT, Layout, filled, find_layout
 from actionmine.io.options import ReadOptions
 from actionmine.io.parts import Part, Piece, Request, Skipped, bad_line, column_name
 from actionmine.io.streams import decoded, unpacked, whole_lines
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
-_AMOUNT = re.compile(r"\W*\d[\d\W]*([eE][+-]?\d+)?")
 
 
-def _lines(chunks: Iterable[bytes], name: str, options: ReadOptions) -> Iterator[tuple[int, bytes]]:
+def _lines(chunks: Iterator[bytes], name: str, options: ReadOptions) -> Iterator[tuple[int, bytes]]:
     return whole_lines(decoded(chunks, name, options.encoding), name)
 
 
-def open_delimited(file: File, chunks: Iterable[bytes], options: ReadOptions) -> Part | None:
+def open_delimited(file: File, chunks: Iterator[bytes], options: ReadOptions) -> Part | None:
     """`chunks` are the file's, from its start. None if it is empty."""
     head = b""
     is_whole = True
@@ -52,7 +51,7 @@ class Delimited(Part):
         keys = map(self._options.spelling.key_of, self._layout.names)
         wanted = set(request.keys.values())
         places = {key: place for place, key in enumerate(keys) if key in wanted}
-        skipped: Counter[str] = Counter()
+        skipped = Counter({"rows of units": 1} if self._layout.has_units else {})
         offset = 0
         for table in self._without_totals(self._tables(skipped), skipped):
             cells = {key: table.to_series(place) for key, place in places.items()}
@@ -161,7 +160,7 @@ class Delimited(Part):
             return
         cells = [(cell or "").strip() for cell in last.row(-1)]
         label, *sums = [cell for cell in cells if cell] or [""]
-        if sums and _TOTAL.fullmatch(label) and all(map(_AMOUNT.fullmatch, sums)):
+        if sums and _TOTAL.fullmatch(label) and all(map(AMOUNT.fullmatch, sums)):
             near = last if before is None else pl.concat([before, last])
             if near.height > 1 and (_trimmed(near.to_series(cells.index(label))) == label).sum() == 1:
                 skipped["rows of totals"] += 1

@@ -22,6 +22,7 @@ from actionmine.io.parts import Part
 from actionmine.io.streams import unpacked
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_ARCHIVES = (b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!\x1a")
 _JSON_START = re.compile(rb'\s*(\{\s*["}]|\[\s*(\{|\]\s*$))')
 _JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.\w+)?$", re.IGNORECASE)
 _BESIDE_ASCII = b"\0\xef\xbb\xbf\xff\xfe"  # byte-order marks, and the upper half of UTF-16
@@ -95,6 +96,8 @@ def _open_by_head(file: File, head: bytes, chunks: Iterator[bytes], options: Rea
         return open_workbook(file, options)
     if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]:
         raise UserError(f"{file.name}: is a tar archive. Unpack it, and name the folder.")
+    if head.startswith(_OTHER_ARCHIVES):
+        raise UserError(f"{file.name}: only gzip and bzip2 archives can be read. Unpack it first.")
     start = head[:4096].translate(None, _BESIDE_ASCII)
     if not options.delimiter and (_JSON_START.match(start) or _JSON_NAME.search(file.name)):
         from actionmine.io.json_lines import Json

@@ -13,11 +13,11 @@ from actionmine.io import limits
 from actionmine.io.files import File
 from actionmine.io.options import ReadOptions
 from actionmine.io.parts import Part, Piece, Request, check_names, column_name
-from actionmine.io.streams import unpacked, unpacker
+from actionmine.io.streams import is_transfer_failure, unpacked, unpacker
 
 
 def as_text(cells: pl.Series) -> pl.Series:
-    kind = cells.dtype
+    kind, cells = cells.dtype, cells.alias("")  # Polars takes some names, such as ^a$, for patterns
     if kind.is_float():
         # A column of whole numbers turns to floats as soon as one is missing.
         return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
@@ -33,6 +33,8 @@ def _object_text(value: Any) -> str | None:
         return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
     return None if value is None else str(value).encode(errors="replace").decode()
 
 
@@ -123,6 +125,8 @@ class Parquet(_Typed):
             try:
                 yield pq.ParquetFile(_seekable(self._file, stream), pre_buffer=False, buffer_size=1 << 20)
             except (pa.ArrowException, OSError) as error:
+                if is_transfer_failure(error):
+                    raise
                 raise UserError(
                     f"{self._file.name}: the Parquet file is truncated or damaged ({error}). Write it again."
                 ) from None

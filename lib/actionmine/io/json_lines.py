@@ -30,6 +30,7 @@ from actionmine.tweets import api
 
 _SAMPLE_ROWS = 200
 _TWEET_BLOCKS = 4  # a tweet is kilobytes of JSON, so a block of them is this many times the usual size
+_NOT_ASCII = bytes(range(128, 256))  # the head may end in half a character
 
 Faults = list[tuple[int, str]]  # a line's place in its block, and what is wrong with it
 
@@ -72,7 +73,7 @@ class Json(Part):
     def __init__(self, file: File, head: bytes, chunks: Iterator[bytes], options: ReadOptions) -> None:
         self.name = file.name
         self._file, self._options = file, options
-        self._encoding = options.encoding or encoding_of(head, file.name)
+        self._encoding = options.encoding or encoding_of(head.rstrip(_NOT_ASCII), file.name)
         self._is_document = _is_document(head.decode(self._encoding, "replace"))
         sample = list(itertools.islice(self._objects(chunks, limits.HEAD_BYTES), _SAMPLE_ROWS))
         self.has_rows = bool(sample)

@@ -17,6 +17,7 @@ from actionmine.io.records import Dialect, Row
 _DELIMITERS = "\t;,|"  # a tie goes to the first: commas inside cells are the commonest
 _SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 30
+AMOUNT = re.compile(r"\W*+\d[\d\W]*+([eE][+-]?\d+)?")
 _SEP_LINE = re.compile(r'"?sep=([^\w"\n])"?\n', re.IGNORECASE)
 
 
@@ -27,6 +28,7 @@ class Layout:
     widths: tuple[int, ...]  # the numbers of cells that a row may have, the usual one first
     first_line: int  # of the data
     has_rows: bool
+    has_units: bool  # in a row below the header, which `first_line` is past
     names_are_values: bool  # then a row of them is no repeated header
 
 
@@ -60,6 +62,9 @@ def find_layout(head: str, is_whole: bool, name: str, options: ReadOptions) -> L
         if cells is None:
             raise UserError(f"{where}: a quote in the header is not closed. Close it, or give --no-quotes.")
         header, body, first_line = unguard(pl.Series(cells)).to_list(), rows[place + 1 :], line_at(end)
+    has_units = not options.columns and _starts_with_units(body, options)
+    if has_units:
+        first_line, body = line_at(body[0].end), body[1:]
     data = [row.cells for row in body if row.cells and filled(row.cells)]
     names = _names(header, data)
     advice = "" if options.columns else " If the file has no header, name its columns with --columns."
@@ -71,6 +76,7 @@ def find_layout(head: str, is_whole: bool, name: str, options: ReadOptions) -> L
         _widths(len(names), len(header), data),
         first_line,
         has_rows=bool(data) or not is_whole or len(rows) == _SAMPLE_ROWS or any(not r.cells for r in body),
+        has_units=has_units,
         names_are_values=len(known) < 2
         or any(name.isdigit() for name in known)
         or any(0 < len(known.intersection(cells)) < len(known) for cells in data),
@@ -112,6 +118,23 @@ def _header_place(rows: list[Row]) -> int:
         if 2 * count > used and not is_note:
             return place
     return first
+
+
+def _starts_with_units(body: list[Row], options: ReadOptions) -> bool:
+    """Whether the first row has only words, each above a column of numbers, and is empty elsewhere."""
+    if len(body) < 3 or not body[0].cells:
+        return False
+    key_of, first = options.spelling.key_of, body[0].cells
+    absent = {"", *map(key_of, options.missing)}
+    rows = [row.cells for row in body[1:] if row.cells and len(row.cells) == len(first)]
+    units = {place: cell.strip() for place, cell in enumerate(first) if cell.strip()}
+    for place, unit in units.items():
+        if key_of(unit) in absent or AMOUNT.fullmatch(unit):
+            return False
+        below = [cells[place].strip() for cells in rows if key_of(cells[place]) not in absent]
+        if not below or not all(map(AMOUNT.fullmatch, below)):
+            return False
+    return len(first) > 1 and bool(units)
 
 
 def _names(header: list[str], data: list[list[str]]) -> list[str]:

@@ -1,9 +1,8 @@
 """From a file's bytes to lines of UTF-8, a few megabytes at a time."""
 
-import bz2
 import codecs
 import gzip
-import lzma
+import io
 import os
 import re
 import zlib
@@ -14,27 +13,43 @@ from actionmine.errors import UserError
 from actionmine.io import limits
 from actionmine.io.files import File, LocalFile, local_path
 
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be"]
+
+
+def _open_bz2(stream: Any) -> Any:
+    import pyarrow as pa  # Python's own reader takes a damaged later stream for the end
+
+    return pa.CompressedInputStream(pa.PythonFile(stream, "r"), "bz2")
+
+
 _ARCHIVES: dict[bytes, Callable[[Any], Any]] = {
     rb"\x1f\x8b": gzip.open,
-    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
-    rb"\xfd7zXZ\x00": lzma.open,
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": _open_bz2,
 }
-_SPREADSHEET_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
-class _Rewound:
+class _Rewound(io.BufferedIOBase):
     """A stream whose first bytes were already taken. A cluster's streams cannot seek."""
 
     def __init__(self, taken: bytes, stream: IO[bytes]) -> None:
         self._taken, self._stream = taken, stream
 
-    def read(self, size: int) -> bytes:
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: Any = None) -> bytes:
         taken, self._taken = self._taken[:size], self._taken[size:]
-        return taken + self._stream.read(size - len(taken)) if taken else self._stream.read(size)
+        return taken + self._stream.read(size - len(taken))
 
 
 def unpacker(start: bytes) -> Callable[[Any], Any] | None:
     return next((unpack for magic, unpack in _ARCHIVES.items() if re.match(magic, start)), None)
+
+
+def is_transfer_failure(error: Exception) -> bool:
+    """Whether the disk or the cluster failed. Libraries report damaged contents with a bare OSError."""
+    is_damage = type(error) in (OSError, gzip.BadGzipFile) and not getattr(error, "errno", None)
+    return isinstance(error, OSError) and not is_damage
 
 
 def unpacked(file: File, size: int | None = None) -> Generator[bytes, None, None]:
@@ -46,35 +61,47 @@ def unpacked(file: File, size: int | None = None) -> Generator[bytes, None, None
         try:
             while chunk := stream.read(size or limits.BLOCK_BYTES):
                 yield chunk
-        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
-            if not unpack or getattr(error, "errno", None):
+        except (EOFError, OSError, zlib.error) as error:
+            if not unpack or is_transfer_failure(error):
                 raise
             raise UserError(
                 f"{file.name}: the archive is truncated or damaged ({error}). Copy or download it again."
             ) from None
 
 
+def _is_wide(sample: bytes) -> bool:
+    return sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or sample[:100].count(0) > 3
+
+
 def encoding_of(sample: bytes, name: str) -> str:
     # Any UTF-8 in it makes it UTF-8, so that a stray byte is refused rather than garbling the rest.
-    if b"\0" not in sample[:64] and (sample.isascii() or not sample.decode(errors="ignore").isascii()):
+    if not _is_wide(sample) and (sample.isascii() or not sample.decode(errors="ignore").isascii()):
         return "utf-8"
     from charset_normalizer import from_bytes
 
-    if match := from_bytes(sample, cp_isolation=_SPREADSHEET_ENCODINGS, threshold=1.0).best():
+    candidates = ["cp1252"]
+    if _is_wide(sample):
+        candidates, sample = _WIDE_ENCODINGS, sample[: len(sample) // 2 * 2]
+        if re.search(rb"[\xd8-\xdb]", sample[-2:]):  # perhaps half an emoji
+            sample = sample[:-2]
+    if match := from_bytes(sample, cp_isolation=candidates, threshold=1.0).best():
         return match.encoding
     raise UserError(
         f"{name}: is not text in UTF-8, UTF-16 or Windows-1252. If it is text, name its --encoding."
     )
 
 
-def decoded(chunks: Iterable[bytes], name: str, encoding: str | None) -> Iterator[bytes]:
+def decoded(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[bytes]:
     """As UTF-8. Plain ASCII leaves the encoding open, so the first other chunk settles it."""
     decoder = None
     line = 1
     try:
-        for chunk in chunks:
-            if decoder or encoding or not chunk.isascii() or b"\0" in chunk[:64]:
-                encoding = encoding or encoding_of(chunk, name)
+        for number, chunk in enumerate(chunks):
+            if not encoding and (not chunk.isascii() or (number == 0 and _is_wide(chunk))):
+                if chunk[-1] > 127:  # perhaps half a character
+                    chunk += next(chunks, b"")
+                encoding = encoding_of(chunk, name)
+            if encoding:
                 decoder = decoder or codecs.getincrementaldecoder(encoding)()
                 chunk = decoder.decode(chunk).encode()
             line += chunk.count(b"\n")

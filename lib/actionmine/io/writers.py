@@ -62,6 +62,7 @@ def text_chunks(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
 
 def _shown(column: pl.Series) -> pl.Series:
     if column.dtype.is_float():
+        column = column.alias("")
         fixed = column.round(3).cast(pl.Decimal(38, 3), strict=False).cast(pl.String)
         tiny = (column.abs() < 0.001) & (column != 0)
         return column.round_sig_figs(2).cast(pl.String).zip_with(tiny | fixed.is_null(), fixed).fill_null("")

@@ -1,0 +1,69 @@
+import pickle
+from collections import Counter
+from dataclasses import dataclass
+
+import polars as pl
+import pytest
+
+from actionmine.errors import UserError
+from actionmine.flow import POSITION, Block, Engine
+from actionmine.io import limits
+from actionmine.io.sources import ReadOptions, open_source
+
+
+@dataclass
+class Table:
+    columns: list
+    rows: list
+    skipped: dict
+
+
+def read_table(inputs, only=None, shares_files=True, engine=Engine, **options):
+    """Everything that tasks would get, checked against what `Source.blocks` promises."""
+    with engine() as running:
+        source = open_source(inputs, ReadOptions(**options), running)
+        columns = source.columns if only is None else [source.column(name, "--only") for name in only]
+        tally, frames = Counter(), []
+        for key, value in source.blocks(columns, shares_files):
+            value = pickle.loads(pickle.dumps(value))
+            frames += value.frames(key, tally) if isinstance(value, Block) else [(key, value)]
+    keys = [key for key, _ in frames]
+    assert keys == sorted(set(keys))
+    schema = dict.fromkeys(columns, pl.String) | {POSITION: pl.UInt64}
+    whole = pl.concat([pl.DataFrame(schema=schema), *(frame for _, frame in frames)])
+    assert whole[POSITION].to_list() == sorted(set(whole[POSITION]))
+    rows = [tuple(cell or "" for cell in row[:-1]) for row in whole.rows()]
+    return Table(columns, rows, {key.removeprefix("skipped: "): count for key, count in tally.items()})
+
+
+@pytest.fixture(scope="session")
+def read():
+    return read_table
+
+
+@pytest.fixture
+def refusal():
+    def message(inputs, **options):
+        with pytest.raises(UserError) as raised:
+            read_table(inputs, **options)
+        return str(raised.value)
+
+    return message
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(contents, name="table.csv"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
+        return path
+
+    return write
+
+
+@pytest.fixture(params=[None, 23], ids=["one block", "many blocks"])
+def any_block_size(request, monkeypatch):
+    if request.param:
+        monkeypatch.setattr(limits, "BLOCK_BYTES", request.param)
+        monkeypatch.setattr(limits, "BLOCK_ROWS", 2)
