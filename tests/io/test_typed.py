@@ -55,7 +55,7 @@ def test_a_polars_frame_gives_the_cells_of_its_csv(read, any_block_size):
     frame = pl.DataFrame(
         {
             "*": [1, None, 3],
-            "^f$": [0.5, float("nan"), 100.0],
+            "f": [0.5, float("nan"), 100.0],
             "flag": [True, False, None],
             "kind": pl.Series(["x", "y", None], dtype=pl.Categorical),
             "tags": [["a"], [], None],
@@ -69,6 +69,7 @@ def test_a_polars_frame_gives_the_cells_of_its_csv(read, any_block_size):
 
 def test_frames_that_cannot_be_read_are_refused(refusal):
     assert "duplicate column names" in refusal(pd.DataFrame([[1, 2]], columns=["a", "a"]))
+    assert "Rename it" in refusal(pl.DataFrame({"^a$": [1]}))
     assert "frame is empty" in refusal(pd.DataFrame({"a": []}))
     assert "not ndarray" in refusal(np.zeros((2, 2)))
     assert "--columns is for files" in refusal(pl.DataFrame({"a": [1]}), columns="b")
@@ -108,6 +109,12 @@ def test_a_sheet_reads_as_its_csv_does(read, workbook):
 def test_a_table_that_starts_away_from_the_corner_is_found(read, workbook):
     table = read(workbook(Data=[[], [None, None, "a", "b"], [None, None, "x", "y"]]))
     assert (table.columns, table.rows) == (["a", "b"], [("x", "y")])
+
+
+def test_a_sheet_of_notes_needs_no_choice(read, workbook):
+    assert read(workbook(Notes=[["Read me"], ["Sales by city"]], Data=[["a", "b"], [1, 2]])).rows == [
+        ("1", "2")
+    ]
 
 
 def test_one_of_several_sheets_must_be_named(read, refusal, workbook):

@@ -53,6 +53,9 @@ class Source:
     def blocks(self, columns: Sequence[str], shares_files: bool) -> Iterator[Record]:
         """ROWS records: frames, or Blocks that give frames, of these String columns and POSITION."""
         keys = {column: self._key_of(column) for column in columns}
+        for column in columns:
+            if column.startswith("^") and column.endswith("$"):  # Polars would take it for a pattern
+                raise UserError(f"The column name {column!r} may not start with ^ and end with $. Rename it.")
         for part in self._parts:
             part.check_has(keys, self._options)
         for number, part in enumerate(self._parts):

@@ -28,6 +28,8 @@ def open_workbook(file: File, options: ReadOptions) -> Part | None:
             f"{file.name}: is not a workbook that can be read. If it is a zip archive, unpack it; "
             "if it is damaged or has a password, save it again as xlsx or CSV."
         ) from None
+    # Beside a table, a sheet with one column or one row is a note.
+    sheets = {title: sheet for title, sheet in sheets.items() if min(sheet.shape) > 1} or sheets
     if len(sheets) > 1:
         raise UserError(f"{file.name}: has the sheets {', '.join(map(repr, sheets))}. Pick one with --sheet.")
     if not sheets:
@@ -39,7 +41,9 @@ def open_workbook(file: File, options: ReadOptions) -> Part | None:
     saved = MemoryFile(file.name, text.encode())
     as_saved = dataclasses.replace(options, delimiter=",", encoding="utf-8", no_quotes=False)
     if part := open_delimited(saved, unpacked(saved, limits.HEAD_BYTES), as_saved):
-        part.decimal_mark = "."
+        # Numbers that were stored as text may be written either way.
+        has_commas = any(cells.str.contains(r"^\W*[\d.\s]+,\d+\W*$").any() for cells in table)
+        part.decimal_mark = None if has_commas else "."
     return part
 
 
