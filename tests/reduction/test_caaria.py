@@ -51,7 +51,7 @@ def test_records_say_where_they_came_from(run, small):
         {"text": "great crew", "label": "positive", "terms": ["crew", "great"], "rows": [2]},
         {"text": "!!!", "label": "positive", "terms": [], "rows": [7]},
     ]
-    assert "6 rows became 4" in done.err
+    assert "4 of 6, 33.3% fewer" in done.err
     assert "no label: 1" in done.err
     table = pl.read_csv(io.BytesIO(run("caaria", small, "--format", "csv").out))
     assert table["rows"].to_list() == ["1 4 5", "6", "2", "7"]

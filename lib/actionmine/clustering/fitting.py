@@ -1,7 +1,7 @@
 """From the leaders and their weights to two named clusters."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -62,7 +62,7 @@ class Fit:
         labelled = self.members[:, [NEGATIVE, POSITIVE]]
         if not labelled.any(axis=0).all():
             return {}
-        scores = confusion_scores(self.confusion())
+        scores: dict[str, Any] = confusion_scores(self.confusion())
         truth = np.repeat(np.tile([False, True], len(labelled)), labelled.ravel())
         scores["auc"] = auc(truth, np.repeat(self.margins(), labelled.sum(axis=1)))
         return {

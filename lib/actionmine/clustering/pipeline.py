@@ -43,8 +43,12 @@ def cluster(data: Any, **options: Any) -> Clustering:
 def find_clusters(engine: Engine, source: Source, options: ClusterOptions) -> Result:
     frames, findings = _find(engine, source, options)
     files = {options.report: lambda: report(findings, options)} if options.report else {}
+    added_first = pl.selectors.last(), ~pl.selectors.last()
     return Result(
-        frames, [*reading_summary(findings.tally["rows"], findings.tally), *findings.summary()], files=files
+        frames,
+        [*reading_summary(findings.tally["rows"], findings.tally), *findings.summary()],
+        readable=lambda: (frame.select(added_first) for frame in frames()),
+        files=files,
     )
 
 
@@ -78,7 +82,7 @@ def _find(engine: Engine, source: Source, options: ClusterOptions) -> tuple[Fram
     leaders = leaders[np.unique(nearest(leaders, leaders))]  # one of each set of equal points
 
     gathered = engine.run(Gather(space, leaders), described)
-    members, tones = (sum(parts) for parts in zip(*gathered.values(MEMBERS), strict=True))
+    members, tones = (np.sum(parts, axis=0) for parts in zip(*gathered.values(MEMBERS), strict=True))
     fit = Fit.of(leaders, members, tones, options.method, options.seed)
     cluster_of = pl.Series(options.cluster_column, NAMES).gather(fit.is_positive.astype(int))
 

@@ -45,7 +45,7 @@ class Findings:
 
     def summary(self) -> list[str]:
         sizes = self.fit.sizes()
-        sentences = [f"{sizes['positive']:,} texts are positive and {sizes['negative']:,} negative."]
+        sentences = [f"Clusters: positive {sizes['positive']:,}, negative {sizes['negative']:,}."]
         if scores := self.fit.scores():
             sentences.append(
                 f"On {self.fit.confusion().sum():,} labelled texts: accuracy {scores['accuracy']:.3f} "

@@ -29,7 +29,7 @@ def merge_rows(
     height = presence.shape[0]
     if classes.shape != (height,):
         raise ValueError(f"expected a class for each of {height} rows, but got the shape {classes.shape}")
-    vocabulary = np.count_nonzero(np.bincount(presence.indices))
+    vocabulary = int(np.count_nonzero(np.bincount(presence.indices)))
     absorber = np.empty(height, np.int64)
     for name in np.unique(classes):
         rows = np.flatnonzero(classes == name)

@@ -150,6 +150,9 @@ def reduce_texts(engine: Engine, source: Source, options: CaariaOptions) -> Resu
         lambda: merged.values(MERGED),
         [*classes.summary(found.tally()), *outcome],
         flat=lambda: (frame.with_columns(spaced) for frame in merged.values(MERGED)),
+        readable=lambda: (
+            frame.select("label", spaced).select("label", "rows", "terms") for frame in merged.values(MERGED)
+        ),
     )
     if options.report:
         result.files[options.report] = lambda: report(merged.values(MERGED), outcome)
@@ -157,7 +160,7 @@ def reduce_texts(engine: Engine, source: Source, options: CaariaOptions) -> Resu
 
 
 def _outcome(before: int, after: int, step: MergeBlocks, options: CaariaOptions) -> list[str]:
-    sentences = [f"{before:,} rows became {after:,}: {1 - after / before:.1%} fewer."]
+    sentences = [f"Rows after merging: {after:,} of {before:,}, {1 - after / before:.1%} fewer."]
     if before == after and step.vocabulary is not None and options.overlap_of == "vocabulary":
         sentences.append(
             f"No two classmates share {float(options.overlap):.1%} of all {len(step.vocabulary):,} terms. "
