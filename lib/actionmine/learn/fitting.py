@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -18,10 +18,18 @@ if TYPE_CHECKING:
 
 MOST_NEIGHBOURS = 200_000  # distinct training rows; every prediction looks at each
 
-# NB-SVM's settings. bench/accuracy/settings.py shows what others would give.
-SMOOTHING = 20.0
-LEAST_SCALE = 0.25
-COST = 0.4
+
+class Settings(NamedTuple):
+    """Of NB-SVM. bench/accuracy/classifier_settings.py compares them with others."""
+
+    smoothing: float
+    least_scale: float
+    cost: float
+
+
+FOR_SHORT_TEXTS = Settings(20, 0.25, 0.4)
+FOR_LONG_TEXTS = Settings(10, 0.1, 1)
+LONG_TEXT = 200  # terms, on average
 
 
 @dataclass(frozen=True)
@@ -109,14 +117,14 @@ def svm(examples: Examples) -> Linear:
     return _linear(_for_both_classes(machine.coef_.T), _for_both_classes(machine.intercept_))
 
 
-def nbsvm(
-    examples: Examples, smoothing: float = SMOOTHING, least_scale: float = LEAST_SCALE, cost: float = COST
-) -> Linear:
+def nbsvm(examples: Examples, settings: Settings | None = None) -> Linear:
     """Wang and Manning's NB-SVM, with rows of unit length, VADER's scores, and classes of equal weight."""
     from scipy.sparse import csr_array, hstack
 
     presence, df, totals, sentiment = examples.presence, examples.df, examples.totals, examples.sentiment
     terms, rows = presence.shape[1], rows_of(presence.indptr)
+    are_long = presence.nnz >= LONG_TEXT * presence.shape[0]
+    smoothing, least_scale, cost = settings or (FOR_LONG_TEXTS if are_long else FOR_SHORT_TEXTS)
     balance = (totals.mean() / totals)[examples.labels]
     present = df.sum(axis=1)
     scales, separators = [], []

@@ -91,7 +91,7 @@ def _narrow(*indices: np.ndarray) -> list[np.ndarray]:
 
 
 class TermSelector(SelectorMixin, PresenceEstimator):
-    """Keeps the columns that `features` would. `columns_` lists them best first, and `scores_` their scores."""
+    """Keeps the columns that `features` would. `columns_` lists them best first, beside `scores_`."""
 
     def __init__(self, selector: str = "ig", top: int | str | None = None, min_df: int = 1) -> None:
         self.selector = selector

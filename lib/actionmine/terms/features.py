@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -123,7 +125,7 @@ def choose_terms(
 
     def count_pairs(candidates: np.ndarray) -> np.ndarray:
         pairs = engine.run(CountPairs(columns, preprocessing, terms.gather(candidates)), rows)
-        return sum(pairs.values("pairs")).toarray()  # type: ignore[attr-defined]
+        return reduce(add, pairs.values("pairs")).toarray()
 
     kept, scores = selection.choose(df, classes.totals, count_pairs)
     summary = classes.summary(counted.tally())
