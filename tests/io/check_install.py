@@ -35,7 +35,7 @@ def main(pythons: list[str]) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         shutil.copy(ROOT / "inputs" / "paper.csv", folder)
-        shutil.copy(next((ROOT / "inputs").glob("*tweets*")), folder / "tweets.jsonl")
+        shutil.copy(ROOT / "inputs" / "tweets.jsonl", folder)
         output("git", "clone", "-q", ROOT, "clone", folder=folder)
         output(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "./clone", folder=folder)
         sources = {"wheel": next(folder.glob("*.whl")), "git": f"git+file://{folder}/clone"}

@@ -51,6 +51,8 @@ SAVED = {
     "trailing column below the header": written([NAMES, *([*row, ""] for row in ROWS)]),
     "trailing column in the header": written([[*NAMES, ""], *ROWS]),
     "pandas index": written([["", *NAMES], *([number, *row] for number, row in enumerate(ROWS))]),
+    "backslashes before quotes": CLEAN.replace('""cake""', r"\"cake\""),
+    "many empty rows first": "\n" * 500 + CLEAN,
     "spaces in names": " city ,note\t, fee,churn \n" + BODY,
     "spaces around quotes": CLEAN.replace(',"t', ', "t').replace('s",', 's" ,'),
 }

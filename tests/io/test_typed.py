@@ -117,6 +117,12 @@ def test_a_sheet_of_notes_needs_no_choice(read, workbook):
     ]
 
 
+def test_a_sheets_numbers_keep_their_digits(read, workbook):
+    cells = {1e-12: "1e-12", 0.1234567890123: "0.1234567890123", 0.1 + 0.2: "0.3", "007": "007", True: "true"}
+    table = read(workbook(Data=[["a", "b"], *([cell, "x"] for cell in cells)]))
+    assert [row[0] for row in table.rows] == list(cells.values())
+
+
 def test_one_of_several_sheets_must_be_named(read, refusal, workbook):
     path = workbook(Old=[["a", "b"], [1, 2]], New=[["a", "b"], [3, 4]])
     assert "'Old', 'New'. Pick one with --sheet" in refusal(path)

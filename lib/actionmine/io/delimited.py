@@ -26,8 +26,7 @@ def open_delimited(file: File, chunks: Iterator[bytes], options: ReadOptions) ->
     head = b""
     is_whole = True
     for _, lines in _lines(chunks, file.name, options):
-        enough = head.count(b"\n") > 50 and not head.isspace()
-        if enough or len(head) > limits.LINE_BYTES:
+        if head.lstrip().count(b"\n") > 50 or len(head) > limits.LINE_BYTES:
             is_whole = False
             break
         head += lines

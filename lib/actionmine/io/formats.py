@@ -24,7 +24,7 @@ from actionmine.io.streams import unpacked
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_ARCHIVES = (b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!\x1a")
 _JSON_START = re.compile(rb'\s*(\{\s*["}]|\[\s*(\{|\]\s*$))')
-_JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.\w+)?$", re.IGNORECASE)
+_JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.gz|\.bz2)?$", re.IGNORECASE)
 _BESIDE_ASCII = b"\0\xef\xbb\xbf\xff\xfe"  # byte-order marks, and the upper half of UTF-16
 
 

@@ -90,7 +90,7 @@ class Json(Part):
             )
         # A key may first appear on any line, but the driver reads only the head of a cluster's file.
         is_all_seen = len(sample) < _SAMPLE_ROWS or not isinstance(file, LocalFile)
-        rows = iter(sample) if is_all_seen else self._objects(unpacked(file), limits.BLOCK_BYTES)
+        rows = iter(sample) if is_all_seen else self._objects(unpacked(file), limits.BLOCK_BYTES, True)
         self._spellings = self._keys(rows)
         names = {key: column_name(name) for name, key in reversed(self._spellings.items())}
         self.columns = options.columns or [names[key] for key in dict.fromkeys(self._spellings.values())]
@@ -148,10 +148,12 @@ class Json(Part):
                     check_names(list(spellings), self.name, self._options)
         return {name: key for name, key in spellings.items() if key}
 
-    def _objects(self, chunks: Iterator[bytes], size: int) -> Iterator[dict[str, Any]]:
+    def _objects(
+        self, chunks: Iterator[bytes], size: int, is_table: bool = False
+    ) -> Iterator[dict[str, Any]]:
         for text in self._texts(chunks, size):
             rows, faults = _rows(text.lines)
-            if not rows:  # with rows, it is the task that reports a fault
+            if is_table or not rows:  # among tweets, their own reader says what is a fault
                 self.refuse_or_count(faults, text, Counter())
             yield from rows
 

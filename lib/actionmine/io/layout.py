@@ -18,6 +18,7 @@ _DELIMITERS = "\t;,|"  # a tie goes to the first: commas inside cells are the co
 _SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 30
 AMOUNT = re.compile(r"\W*+\d[\d\W]*+([eE][+-]?\d+)?")
+_EMPTY_ROWS = re.compile(r"[\s,;|]*\n")
 _SEP_LINE = re.compile(r'"?sep=([^\w"\n])"?\n', re.IGNORECASE)
 
 
@@ -39,7 +40,8 @@ def filled(cells: Iterable[str]) -> int:
 def find_layout(head: str, is_whole: bool, name: str, options: ReadOptions) -> Layout | None:
     """None if there is nothing but empty rows."""
     hint = _SEP_LINE.match(head)
-    skipped = hint.end() if hint else 0
+    start = hint or _EMPTY_ROWS.match(head)
+    skipped = start.end() if start else 0
     marks = options.delimiter or (hint[1] if hint and hint[1].isascii() else _DELIMITERS)
     dialects = [Dialect(mark, not options.no_quotes) for mark in marks if mark in head or len(marks) == 1]
     samples = {dialect: _sample(dialect, head[skipped:], is_whole) for dialect in dialects}
@@ -57,8 +59,8 @@ def find_layout(head: str, is_whole: bool, name: str, options: ReadOptions) -> L
         header, body, first_line, where = list(options.columns), rows, line_at(0), "--columns"
     else:
         place = _header_place(rows)
-        cells, start, end = rows[place]
-        where = f"{name}, line {line_at(start)}"
+        cells, begin, end = rows[place]
+        where = f"{name}, line {line_at(begin)}"
         if cells is None:
             raise UserError(f"{where}: a quote in the header is not closed. Close it, or give --no-quotes.")
         header, body, first_line = unguard(pl.Series(cells)).to_list(), rows[place + 1 :], line_at(end)

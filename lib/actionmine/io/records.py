@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 _QUOTE, _NEWLINE = b'"\n'
+_BACKSLASHED = re.compile(r'\\(["\\])')
 _OPEN_TO_THE_END = re.compile(r' *"(?:[^"]++|"")*+\Z')
 
 
@@ -51,7 +52,9 @@ class Dialect:
         """Split lines that end in a newline. Unless `is_last`, stop at a quote that is still open."""
         mark = re.escape(self.delimiter)
         pad = "" if self.delimiter == " " else " *+"
-        cell = re.compile(rf'{pad}"((?:[^"]++|"")*+)"{pad}[{mark}\n]|([^{mark}\n]*+)[{mark}\n]')
+        quoted = r'"((?:[^"]++|"")*+)"'
+        escaped = r'"((?:[^"\\\n]++|\\.)*+)"'  # as Spark writes a quote within a cell
+        cell = re.compile(rf"{pad}(?:{quoted}|{escaped}){pad}[{mark}\n]|([^{mark}\n]*+)[{mark}\n]")
         start = 0
         while start < len(text):
             end = text.index("\n", start) + 1
@@ -62,14 +65,17 @@ class Dialect:
                 continue
             cells: list[str] = []
             for match in cell.finditer(text, start):
-                quoted, bare = match.groups()
+                doubled, backslashed, bare = match.groups()
                 # Paired quotes that open a cell and end before it does are its text: "Hi," she said.
                 if bare and bare.lstrip(" ").startswith('"') and bare.count('"') % 2:
                     if not is_last and _OPEN_TO_THE_END.match(text, match.start()):
                         return
                     row = Row(None, start, end)
                     break
-                cells.append(quoted.replace('""', '"') if bare is None else bare)
+                if backslashed is not None:
+                    cells.append(_BACKSLASHED.sub(r"\1", backslashed))
+                else:
+                    cells.append(doubled.replace('""', '"') if bare is None else bare)
                 if match[0][-1] == "\n":
                     row = Row(cells, start, match.end())
                     if row.end > end and self._swallows_rows(text[start : row.end - 1], len(cells)):

@@ -104,4 +104,5 @@ def open_source(inputs: Any, options: ReadOptions, engine: Engine) -> Source:
         return Source(parts, options, len(found) - len(parts))
     if header := next(filter(None, opened), None):
         raise UserError(f"{header.name}: has a header but no rows. Export it again with its data.")
-    raise UserError(f"{found[0].name}: is empty. Check the export or the command that made it.")
+    fault = "is empty, or all its lines are broken" if options.skip_bad else "is empty"
+    raise UserError(f"{found[0].name}: {fault}. Check the export or the command that made it.")

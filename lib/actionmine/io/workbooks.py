@@ -11,6 +11,7 @@ from actionmine.errors import UserError, unknown
 from actionmine.io import limits
 from actionmine.io.delimited import open_delimited
 from actionmine.io.files import File, MemoryFile
+from actionmine.io.frames import as_text
 from actionmine.io.options import ReadOptions
 from actionmine.io.parts import Part
 from actionmine.io.streams import unpacked
@@ -22,7 +23,8 @@ def open_workbook(file: File, options: ReadOptions) -> Part | None:
     data = b"".join(unpacked(file))
     try:
         _check_size(data, file.name)
-        sheets = _sheets(fastexcel.read_excel(data), file.name, options.sheet)
+        book = fastexcel.read_excel(data)
+        sheets = _sheets(book, file.name, options.sheet)
     except (fastexcel.FastExcelError, zipfile.BadZipFile):
         raise UserError(
             f"{file.name}: is not a workbook that can be read. If it is a zip archive, unpack it; "
@@ -34,7 +36,9 @@ def open_workbook(file: File, options: ReadOptions) -> Part | None:
         raise UserError(f"{file.name}: has the sheets {', '.join(map(repr, sheets))}. Pick one with --sheet.")
     if not sheets:
         return None
-    [table] = sheets.values()
+    [(title, table)] = sheets.items()
+    numbers = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="float").to_polars()
+    table = pl.DataFrame([_unrounded(*column) for column in zip(table, numbers, strict=True)])
     text = table.select(pl.all().str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")).write_csv(
         include_header=False
     )
@@ -45,6 +49,12 @@ def open_workbook(file: File, options: ReadOptions) -> Part | None:
         has_commas = any(cells.str.contains(r"^\W*[\d.\s]+,\d+\W*$").any() for cells in table)
         part.decimal_mark = None if has_commas else "."
     return part
+
+
+def _unrounded(cells: pl.Series, numbers: pl.Series) -> pl.Series:
+    """The library rounds a number's text to nine decimals; a spreadsheet keeps fifteen digits."""
+    lost = (cells.cast(pl.Float64, strict=False) != numbers).fill_null(False)
+    return as_text(numbers.round_sig_figs(15)).zip_with(lost, cells).alias(cells.name)
 
 
 def _check_size(data: bytes, name: str) -> None:
