@@ -15,6 +15,7 @@ from actionmine.tables.folding import FoldedTable
 MOST_SETS = 5_000_000
 BELOW_SUPPORT, BELOW_CERTAINTY = "sets below --min-support", "sets below --certainty"
 
+_BATCH = 1 << 16
 _NARROW_THE_SEARCH = "Raise --min-support, lower --max-length, or mine fewer columns."
 
 
@@ -89,7 +90,7 @@ class Search:
         ranks = np.full(layout.term_count, -1, np.int64)
         ranks[terms[np.argsort(self._distinct_rows[terms], kind="stable")]] = np.arange(len(terms))
         last_ranks = np.maximum.reduceat(ranks, layout.offsets[:-1])
-        found = np.empty((1 << 16, 2 + min(self.marking.max_length, MOST_TERMS)), np.int32)
+        found = np.empty((_BATCH, 2 + min(self.marking.max_length, MOST_TERMS)), np.int32)
         rejected = np.zeros(2, np.int64)
         for attribute in np.unique(layout.attribute_of[terms]):
             grouped_rows = np.argsort(table.codes[attribute], kind="stable").astype(np.uint32)

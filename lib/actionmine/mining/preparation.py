@@ -29,6 +29,8 @@ class Prepared:
     read_columns: Sequence[str] = field(default_factory=list)  # of tweets, mined or not
 
     def fold(self, engine: Engine) -> FoldedTable:
+        if not self.layout.attributes:
+            raise UserError("No column is left to mine: each is empty, or nearly all its values differ.")
         complete = self.recipe.add_keyword if self.recipe else None
         folded = engine.run(FoldRows(self.layout, engine.partitions(self.rows), complete), self.rows)
         return gather_table(self.layout, folded, self.rows_read)
@@ -117,7 +119,5 @@ def _profile(
 
 def _layout(roles: Roles, columns: dict[str, Column], options: TweetOptions) -> Layout:
     used = [request for request in roles.attributes if len(columns.get(request.name, ()))]
-    if not used:
-        raise UserError("No column is left to mine: each is empty, or nearly all its values differ.")
     attributes = tuple(columns[request.name] for request in used)
     return Layout(columns[roles.decision.name], attributes, sum(r.is_stable for r in used), options.spelling)

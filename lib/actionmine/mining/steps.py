@@ -34,7 +34,8 @@ def check_rule_count(count: int) -> None:
     if count > MOST_RULES:
         raise UserError(
             f"More than {MOST_RULES:,} rules pass, which is the limit. Raise --min-support or "
-            "--min-confidence, or lower --max-length. Without --prune, --holdout or --forest, --top N lifts it."
+            "--min-confidence, or lower --max-length. "
+            "Without --prune, --holdout or --forest, --top N lifts it."
         )
 
 

@@ -21,6 +21,6 @@ def best_first(rules: RuleBatch, layout: Layout, sort: str, top: int | None) -> 
 
 
 def pruned(rules: RuleBatch, tiny: bool) -> RuleBatch:
-    """Drop a rule when another has only some of its conditions and changes, and no less confidence or gain."""
+    """Drop a rule when another has only some of its terms, and no less confidence or gain."""
     scores = rules.measures.select("confidence", "gain").to_numpy()
     return rules[~has_better_subset(rules.actions(), np.arange(len(rules)), scores, tiny=tiny)]

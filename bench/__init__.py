@@ -1,0 +1,1 @@
+"""The timing comparisons: `python -m bench --help`."""
