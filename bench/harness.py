@@ -66,6 +66,8 @@ class Bench:
     quick: bool  # all suites together must then end in three minutes: use small inputs
     data: Path | None = None
     repeats: int = 5
+    install_peers: bool = False
+    cases: Sequence[str] = ()  # users' own arguments for arogs
     suite: str = ""
     timings: list[Timing] = field(default_factory=list)
     targets: list[Target] = field(default_factory=list)
@@ -103,7 +105,7 @@ class Bench:
         runs: list[Measurement] = []
         while len(runs) < self.repeats and sum(run.wall for run in runs) < _PATIENCE_SECONDS:
             runs.append(measure(line, env, daemons))
-        return self._record(case, contender, [run.wall for run in runs], runs, runs[0].digest, runs[0].lines)
+        return self.record(case, contender, [run.wall for run in runs], runs, runs[0].digest, runs[0].lines)
 
     def job(self, case: str, contender: str, name: str, *arguments: object, **how: Any) -> Timing:
         """Time `python -m mr_jobs.NAME`, with its steps and tasks."""
@@ -131,7 +133,7 @@ class Bench:
         run = measure([python, "-c", script], env)
         outcome = json.loads(run.last_line)
         count = outcome["answer"] if isinstance(outcome["answer"], int) else None
-        return self._record(case, contender, outcome["seconds"], [run], outcome["answer"], count)
+        return self.record(case, contender, outcome["seconds"], [run], outcome["answer"], count)
 
     def same_answers(self, *timings: Timing) -> None:
         """Stop, so that no time is reported, if contenders that should agree do not."""
@@ -154,7 +156,7 @@ class Bench:
         verdict = "met" if target.is_met else "MISSED"
         print(f"  {target.claim}: {target.measured:.3g} ({target.goal}, {verdict})", file=sys.stderr)
 
-    def _record(
+    def record(
         self,
         case: str,
         contender: str,

@@ -52,8 +52,10 @@ def from_sides(rows, changed, algorithm):
     return [values for values in every if values != tuple(to for _, to in changed)]
 
 
-def action_rules(rows, stable, flexible, *, source, target, algorithm, measure, min_support, certainty, max_length,
-                 min_confidence, significance="off", min_stable=0, min_flexible=1, from_certainty=0):  # fmt: skip
+def action_rules(
+    rows, stable, flexible, *, source, target, algorithm, measure, min_support, certainty, max_length,
+    min_confidence, significance="off", min_stable=0, min_flexible=1, from_certainty=0,
+):  # fmt: skip
     attributes = [attribute for attribute in stable + flexible if values_of(rows, attribute)]
     max_length = min(max_length, len(attributes))
     find = marked_sets if algorithm == "apriori" else lers

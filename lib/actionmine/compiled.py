@@ -3,7 +3,7 @@
 import functools
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 import numpy as np
@@ -35,7 +35,9 @@ class Kernel:
     def __call__(self, *arguments: Any, tiny: bool = False) -> Any:
         """With `tiny`, the same source is interpreted, which beats loading Numba."""
         # One array layout, so one compilation.
-        arguments = tuple(np.require(a, None, "CW") if isinstance(a, np.ndarray) else a for a in arguments)
+        arguments = tuple(
+            np.require(a, None, ["C", "W"]) if isinstance(a, np.ndarray) else a for a in arguments
+        )
         if tiny and not self._compiled:
             with np.errstate(over="ignore"):  # hashes wrap around
                 return self._function(*arguments)
@@ -63,7 +65,7 @@ def _register_popcount() -> None:
     def count_bits(typing_context: Any, word: Any) -> Any:
         return types.int64(types.int64), lambda context, builder, signature, values: builder.ctpop(values[0])
 
-    overload(popcount)(lambda word: lambda word: count_bits(word))
+    overload(popcount)(lambda word: lambda word: count_bits(word))  # type: ignore[call-arg]
 
 
 def _interruptibly(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
@@ -79,4 +81,11 @@ def _interruptibly(function: Callable[..., Any], arguments: tuple[Any, ...]) -> 
             outcome.set_exception(error)
 
     threading.Thread(target=call, daemon=True).start()
-    return outcome.result()
+    return awaited(outcome)
+
+
+def awaited(future: Future[Any]) -> Any:
+    """In short waits, since Polars' signal handler would resume a long one after Ctrl-C."""
+    while not future.done():
+        wait([future], timeout=0.1)
+    return future.result()

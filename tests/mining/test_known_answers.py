@@ -40,8 +40,10 @@ def test_the_papers_action_rules(algorithm, expected):
 
 def test_a_tiny_table_is_interpreted_to_the_same_rules():
     script = (
-        f"import sys, actionmine; print(actionmine.mine({PAPER!r}, **{EXAMPLE!r}, significance=1, prune=True))\n"
-        f"print(actionmine.mine({PAPER!r}, **{EXAMPLE!r})); assert not {{'numba', 'pandas'}} & set(sys.modules)"
+        "import sys, actionmine\n"
+        f"actionmine.mine({PAPER!r}, **{EXAMPLE!r}, significance=1, prune=True)\n"
+        f"print(actionmine.mine({PAPER!r}, **{EXAMPLE!r}))\n"
+        "assert not {'numba', 'pandas'} & set(sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert done.stdout.endswith(f"{actionmine.mine(PAPER, **EXAMPLE)}\n")

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
+from actionmine.compiled import awaited
 from actionmine.errors import UserError
 from actionmine.flow.datasets import Dataset
 from actionmine.flow.spool import Spool
@@ -139,7 +140,8 @@ class Engine:
             return [record for records in inputs for record in run_task(records)]
         pool = ThreadPoolExecutor(self.tasks)
         try:
-            return [record for output in pool.map(run_task, inputs) for record in output]
+            tasks = [pool.submit(run_task, records) for records in inputs]
+            return [record for task in tasks for record in awaited(task)]
         except BaseException:
             step.cancel()
             raise

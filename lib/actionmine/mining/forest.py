@@ -91,7 +91,7 @@ def _merged(found: RuleBatch, sums_support: bool) -> RuleBatch:
     """One rule for all its finds, with counts summed and measures averaged, in the partitions' order."""
     _, firsts, rule_of = np.unique(found.actions(), axis=0, return_index=True, return_inverse=True)
     finds = np.bincount(rule_of)
-    columns = {"partitions": finds}
+    columns: dict[str, np.ndarray] = {"partitions": finds}
     for name in found.measures.columns:
         total = np.bincount(rule_of, found.column(name))
         is_summed = name in COUNTS or (name == "support" and sums_support)

@@ -55,7 +55,7 @@ def _lay_out_bits(
     """
     sizes = np.zeros(2 * _PLANES, np.int64)
     for row in rows:
-        weight, plane = weights[row], _PLANES * np.int64(sides[row])
+        weight, plane = weights[row], _PLANES * int(sides[row])
         while weight:
             sizes[plane] += weight & 1
             weight >>= 1
@@ -69,7 +69,7 @@ def _lay_out_bits(
     hit_words = next_bit[_PLANES] // 64
     row_at = np.full(next_bit[-1], -1, np.int32)
     for row in rows:
-        weight, plane = weights[row], _PLANES * np.int64(sides[row])
+        weight, plane = weights[row], _PLANES * int(sides[row])
         while weight:
             if weight & 1:
                 row_at[next_bit[plane]] = row

@@ -100,7 +100,9 @@ class SearchStep(Step):
     def _owners(self, sets: TermSets) -> np.ndarray:
         layout = self.table.layout
         tokens = np.append(scramble(np.arange(len(layout.attributes))), np.uint64(0))[layout.attribute_of]
-        return scramble(sum(tokens[terms] for terms in sets.terms.T)) % np.uint64(self.shares)
+        return scramble(
+            sum((tokens[terms] for terms in sets.terms.T), np.zeros(len(sets), np.uint64))
+        ) % np.uint64(self.shares)
 
 
 class FindClassificationRules(SearchStep):

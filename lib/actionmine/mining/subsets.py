@@ -6,7 +6,7 @@ from actionmine.compiled import Kernel, helper
 
 
 @helper
-def _slot(edges: np.ndarray, edge: int) -> int:
+def _slot(edges: np.ndarray, edge: np.int64) -> np.int64:
     """Where `edge` is, or would go, in an open hash table whose free slots hold 0."""
     mask = len(edges) - 1
     slot = (edge * np.int64(0x2545F4914F6CDD1D) >> 32) & mask

@@ -55,7 +55,7 @@ class ProfileColumns(Step):
     def map(self, records: Iterator[Record]) -> Iterator[Record]:
         for _, frame in records:
             rows = decided_rows(frame, self.requests[0].name, self.spelling)
-            read, kept = (int(part[MINED].sum() + part[HELD].sum()) for part in (weighted(frame), rows))
+            read, kept = (int((part[MINED] + part[HELD]).sum()) for part in (weighted(frame), rows))
             yield TALLY, Counter({ROWS_READ: read, UNDECIDED: read - kept})
             is_weighted = MINED in frame.columns
             mined = rows.filter(pl.col(MINED) > 0) if is_weighted else rows

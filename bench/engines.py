@@ -1,0 +1,149 @@
+"""`arogs` on every engine, over a range of sizes."""
+
+import importlib.util
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+
+from bench.harness import GIGABYTE, Bench, Timing
+from bench.projection import project
+from bench.workloads import CAR_CHANGE, TABLE_CHANGE, TELCO_CHANGE, TELCO_STABLE, table
+from hadoop.loopback import cluster
+from hadoop.loopback.install import HOME
+
+Case = tuple[str, list[object]]
+
+_FULL_SIZES = {
+    "table": [10_000, 100_000, 1_000_000, 10_000_000],
+    "tweets": [10_000, 100_000, 300_000, 1_000_000],
+}
+_QUICK_SIZES = {"table": [2_000, 20_000, 60_000, 200_000], "tweets": [1_000, 5_000, 15_000, 50_000]}
+
+
+def run(bench: Bench) -> None:
+    sizes = _QUICK_SIZES if bench.quick else _FULL_SIZES
+    series = {
+        "table": [(f"table, {rows:,} rows", [table(bench, rows), *TABLE_CHANGE]) for rows in sizes["table"]],
+        "tweets": [(f"tweets, {rows:,} rows", [bench.tweets(rows)]) for rows in sizes["tweets"]],
+    }
+    named = _named_cases(bench)
+    times: dict[str, dict[str, Timing]] = {}
+    for case, arguments in [*series["table"], *series["tweets"], *named]:
+        times[case] = {
+            runner: bench.job(case, runner, "arogs", "-r", runner, *arguments)
+            for runner in ("inline", "local")
+        }
+        times[case]["library"] = _library(bench, case, arguments)
+    # A cluster takes long to start, so it gets the ends of the range alone.
+    small = [cases[0] for cases in series.values()]
+    on_clusters = small[:1] if bench.quick else [*named, *small, series["table"][-2], series["tweets"][-1]]
+    for case, timing in _on_clusters(bench, on_clusters):
+        times[case][timing.contender] = timing
+    for by_engine in times.values():
+        bench.same_answers(*by_engine.values())
+    for case, arguments in [*named[:1], series["table"][1]]:
+        bench.job(
+            case,
+            "--forest 4 (approximate), local",
+            "arogs",
+            "-r",
+            "local",
+            *arguments,
+            "--forest",
+            4,
+            *_LIKE_DEFAULTS,
+        )
+    for kind, cases in series.items():
+        runs = [times[case] for case, _ in cases]
+        bench.findings[kind] = project(sizes[kind], runs)
+        if not bench.quick:
+            _judge_largest(bench, kind, runs[sizes[kind].index(sizes[kind][-1] // 10)], runs[-1])
+    if on_hadoop := times.get("car", {}).get("Hadoop, 2 workers"):
+        bench.at_most("car on Hadoop: seconds", on_hadoop.seconds, 50)
+
+
+_LIKE_DEFAULTS = ("--min-support", "0.1%", "--certainty", "0.7", "--max-length", "4", "--min-confidence", "0")
+
+
+def _named_cases(bench: Bench) -> list[Case]:
+    public = {
+        "car": ("car.csv", [*CAR_CHANGE, "--paper"]),
+        "telco": ("telco.csv", [*TELCO_CHANGE, "--stable", TELCO_STABLE]),
+    }
+    found = [(case, [path, *flags]) for case, (name, flags) in public.items() if (path := bench.public(name))]
+    own = [] if bench.quick or not bench.data else sorted(bench.data.glob("*.jsonl*"))
+    typed = [(line, list(shlex.split(line))) for line in bench.cases]
+    return [*([] if bench.quick else found), *((path.name, [path]) for path in own), *typed]
+
+
+def _library(bench: Bench, case: str, arguments: list[object]) -> Timing:
+    setup = (
+        "import actionmine, hashlib\n"
+        "from mr_jobs.arguments import given_options\n"
+        "from mr_jobs.arogs import MRActionRules as Job\n"
+        f"typed = Job({list(map(str, arguments))!r}).options\n"
+        "options = given_options(typed, Job.OPTIONS)"
+    )
+    digest = "hashlib.sha256(b''.join(result.as_result().chunks('jsonl'))).hexdigest()"
+    warm_up = "actionmine.mine('inputs/tweets.jsonl')"
+    return bench.call(case, "library", setup, "actionmine.mine(typed.args, **options)", digest, warm_up)
+
+
+def _on_clusters(bench: Bench, cases: list[Case]) -> Iterator[tuple[str, Timing]]:
+    if not shutil.which("java"):
+        bench.skip("Hadoop and Spark", "Java is not installed")
+        return
+    if importlib.util.find_spec("pyspark"):
+        yield from ((case, bench.job(case, "Spark", "arogs", "-r", "spark", *given)) for case, given in cases)
+    else:
+        bench.skip("Spark", "pyspark is not installed")
+    if cluster.running():
+        bench.skip("Hadoop", "the comparison starts its own cluster; run `make hadoop-down` first")
+    elif not (HOME.exists() or (bench.install_peers and shutil.which("mvn"))):
+        bench.skip("Hadoop", "it is not installed; --install-peers does that, given Maven")
+    else:
+        for workers in (2,) if bench.quick else (1, 2):
+            with _hadoop(workers) as how:
+                name = f"Hadoop, {workers} worker{'s' * (workers > 1)}"
+                yield from (
+                    (case, bench.job(case, name, "arogs", "-r", "hadoop", *given, **how))
+                    for case, given in cases
+                )
+
+
+@contextmanager
+def _hadoop(workers: int) -> Iterator[dict[str, object]]:
+    with cluster.sole_owner(), redirect_stdout(sys.stderr):
+        cluster.up(workers)
+    try:
+        env = {"HADOOP_HOME": str(HOME), "HADOOP_PREFIX": "", "MRJOB_CONF": os.devnull}
+        yield {"env": env, "daemons": [daemon.pid for daemon in cluster.running().values()]}
+    finally:
+        with cluster.sole_owner(), redirect_stdout(sys.stderr):
+            cluster.down()
+
+
+def _judge_largest(bench: Bench, kind: str, tenth: dict[str, Timing], whole: dict[str, Timing]) -> None:
+    for runner in ("inline", "local"):
+        timing = whole[runner]
+        bench.at_most(f"{timing.case}, {runner}: largest process, GB", timing.process_bytes / GIGABYTE, 1.5)
+        bench.at_most(
+            f"{timing.case}, {runner}: times a tenth's time", timing.seconds / tenth[runner].seconds, 12
+        )
+    local = whole["local"]
+    if kind == "tweets":
+        bench.at_least(
+            f"{local.case}: local, times faster than inline", whole["inline"].seconds / local.seconds, 1.6
+        )
+        return
+    [mining] = (step for step in local.steps if step["step"].startswith("LERS"))
+    for phase in ("map", "reduce"):
+        work = [task["seconds"] for task in mining["tasks"] if task["phase"] == phase]
+        bench.at_most(
+            f"{local.case}: slowest {phase} task of mining, times the mean",
+            max(work) * len(work) / sum(work),
+            2,
+        )

@@ -1,0 +1,34 @@
+"""Seeded synthetic tables of any size, whose class depends on a few of their columns."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+_BLOCK = 500_000
+
+
+def write_table(path: Path, rows: int, values: list[int], numeric: int, seed: int) -> None:
+    """Column `c<i>` has `values[i]` unevenly common values; `numeric` more columns hold amounts."""
+    rng = np.random.default_rng(seed)
+    with path.open("wb") as file:
+        for start in range(0, rows, _BLOCK):
+            size = min(_BLOCK, rows - start)
+            codes = [(count * rng.random(size) ** 1.3).astype(np.int64) for count in values]
+            amounts = [rng.lognormal(5, 1, size).round(2) for _ in range(numeric)]
+            odds = (
+                -1.5 + 1.6 * (codes[3] == 1) + 1.4 * ((codes[0] == 0) & (codes[4] < 2)) + 0.8 * (codes[5] % 2)
+            )
+            odds += sum(0.3 * (np.log(amount) - 5) for amount in amounts)
+            is_kept = rng.logistic(size=size) < odds
+            columns = {f"c{i}": "v" + pl.Series(column).cast(pl.String) for i, column in enumerate(codes)}
+            columns |= {f"n{i}": pl.Series(amount) for i, amount in enumerate(amounts)}
+            columns["outcome"] = pl.Series(["lost", "kept"]).gather(is_kept.astype(np.uint8))
+            pl.DataFrame(columns).write_csv(file, include_header=not start)
+
+
+def write_objects(path: Path, rows: int, like: str, columns: list[str], seed: int) -> None:
+    """Rows whose cells are drawn, each on its own, from the columns of the table `like`."""
+    table = pl.read_csv(like, columns=columns, infer_schema=False)
+    rng = np.random.default_rng(seed)
+    pl.DataFrame(column.gather(rng.integers(table.height, size=rows)) for column in table).write_csv(path)
