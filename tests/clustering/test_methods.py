@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
 from actionmine.clustering import distances
-from actionmine.clustering.distances import nearest, on_grid, pairwise_distances
+from actionmine.clustering.distances import first_equals, nearest, on_grid, pairwise_distances
 from actionmine.clustering.linkage import LINKAGES, link, node_totals, split_at_root
 from actionmine.clustering.methods import METHODS, majority_vote, split_in_two
 
@@ -37,7 +37,7 @@ def test_linkages_equal_scipys_on_dense_data(method, seed):
 def test_a_weight_acts_as_so_many_copies(method, seed):
     points, random = tie_free(seed)
     weights = random.integers(1, 9, len(points))
-    tree = link(pairwise_distances(csr_array(points)), weights, method)
+    tree = link(pairwise_distances(csr_array(points)), weights, [method])[method]
     expected = linkage(np.repeat(points, weights, axis=0), method)
     assert is_valid_linkage(tree)
     np.testing.assert_allclose(tree[:, 2], expected[-len(tree) :, 2])
@@ -58,6 +58,11 @@ def test_distances_equal_the_dense_ones(seed, width, monkeypatch):
     (points, _), (leaders, _) = tie_free(seed, width), tie_free(seed + 50, width)
     assert (pairwise_distances(csr_array(points)) == cdist(points, points)).all()
     assert (nearest(csr_array(points), csr_array(leaders)) == cdist(points, leaders).argmin(axis=1)).all()
+
+
+def test_equal_points_are_found():
+    points = csr_array(np.array([[0, 0], [1, 0], [0, 1], [1, 0], [2, 0], [0, 0]], float))
+    assert first_equals(points).tolist() == [0, 1, 2, 1, 4, 0]
 
 
 @pytest.mark.parametrize("turned", range(8))

@@ -3,6 +3,7 @@
 Features are multiples of a small power of two, so every sum here is exact, in whatever order it is taken.
 """
 
+import itertools
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,14 @@ _CELLS_AT_ONCE = 1 << 19
 def on_grid(values: np.ndarray, bits: int) -> np.ndarray:
     """`values` rounded to `bits` binary places."""
     return np.rint(values * 2.0**bits) / 2.0**bits
+
+
+def first_equals(points: "csr_array") -> np.ndarray:
+    """For each point, the number of the first that is equal to it. The matrix must be canonical."""
+    firsts: dict[tuple[bytes, bytes], int] = {}
+    spans = itertools.starmap(slice, itertools.pairwise(points.indptr.tolist()))
+    keys = ((points.indices[span].tobytes(), points.data[span].tobytes()) for span in spans)
+    return np.array([firsts.setdefault(key, number) for number, key in enumerate(keys)])
 
 
 def pairwise_distances(points: "csr_array") -> np.ndarray:

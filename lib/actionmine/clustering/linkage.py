@@ -7,14 +7,18 @@ import numpy as np
 LINKAGES = ("single", "complete", "average")
 
 
-def link(distances: np.ndarray, weights: np.ndarray, method: str) -> np.ndarray:
-    """The tree over two or more points, each standing for `weights` texts at one place."""
+def link(distances: np.ndarray, weights: np.ndarray, methods: Sequence[str]) -> dict[str, np.ndarray]:
+    """Trees over two or more points, each standing for `weights` texts. The square matrix is used up."""
     from scipy.cluster.hierarchy import linkage
     from scipy.spatial.distance import squareform
 
-    if method == "average" and (weights != weights[0]).any():
-        return _weighted_average_linkage(distances.copy(), weights.astype(float))
-    return linkage(squareform(distances, checks=False), method)
+    condensed = squareform(distances, checks=False)
+    return {
+        method: _weighted_average_linkage(distances, weights.astype(float))
+        if method == "average" and (weights != weights[0]).any()
+        else linkage(condensed, method)
+        for method in methods
+    }
 
 
 def split_at_root(tree: np.ndarray) -> np.ndarray:
@@ -43,10 +47,11 @@ def _weighted_average_linkage(distances: np.ndarray, weights: np.ndarray) -> np.
     nodes, sizes, heights = list(range(points)), [1] * points, [0.0] * points
     merges: list[Sequence[float]] = []
     chain: list[int] = []
+    barred = np.zeros(points)  # adding this to a row is quicker than writing a column
     kept = 0
     while len(merges) < points - 1:
         chain = chain or [kept]
-        row = distances[chain[-1]]
+        row = distances[chain[-1]] + barred
         closest = int(row.argmin())
         if len(chain) == 1 or row[closest] < row[chain[-2]]:
             chain.append(closest)
@@ -60,7 +65,7 @@ def _weighted_average_linkage(distances: np.ndarray, weights: np.ndarray) -> np.
         mean = (weights[kept] * distances[kept] + weights[gone] * row) / total
         weights[kept] = total
         distances[kept] = distances[:, kept] = mean
-        distances[:, gone] = np.inf
+        barred[gone] = np.inf
 
     tree = np.array(merges)
     order = np.argsort(tree[:, 2], kind="stable")

@@ -26,8 +26,7 @@ def split_in_two(points: "csr_array", weights: np.ndarray, method: str, seed: in
         return Split(np.zeros(len(weights), bool))
     if method == "kmeans":
         return Split(_two_means(points, weights, seed))
-    distances = pairwise_distances(points)
-    trees = {name: link(distances, weights, name) for name in LINKAGES if method in (name, "cooperative")}
+    trees = link(pairwise_distances(points), weights, LINKAGES if method == "cooperative" else [method])
     return Split(majority_vote([split_at_root(tree) for tree in trees.values()], weights), trees)
 
 

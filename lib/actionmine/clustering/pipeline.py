@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from actionmine.clustering.distances import nearest
+from actionmine.clustering.distances import first_equals
 from actionmine.clustering.features import Corpus, representation
 from actionmine.clustering.fitting import NAMES, Fit
 from actionmine.clustering.lexicons import pattern_words, read_lexicon, vader_words
@@ -79,7 +79,7 @@ def _find(engine: Engine, source: Source, options: ClusterOptions) -> tuple[Fram
     opinions = vader_words() if lexicon is None else lexicon
     space = representation(options.features, corpus, leading.bags.vocabulary.sort(), opinions)
     leaders = space.points(leading)
-    leaders = leaders[np.unique(nearest(leaders, leaders))]  # one of each set of equal points
+    leaders = leaders[np.unique(first_equals(leaders))]
 
     gathered = engine.run(Gather(space, leaders), described)
     members, tones = (np.sum(parts, axis=0) for parts in zip(*gathered.values(MEMBERS), strict=True))

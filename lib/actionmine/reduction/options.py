@@ -10,7 +10,7 @@ from actionmine.options import Options, one_of, option, share
 class OverlapOptions(Options):
     """Merging."""
 
-    overlap: Fraction = option(  # noqa: RUF009
+    overlap: Fraction = option(
         Fraction(1, 2), share, "SHARE", "how many terms two rows must share to be merged (default: 0.5)"
     )
     overlap_of: str = option(
