@@ -8,6 +8,7 @@ from actionmine.io.sources import Source
 from actionmine.mining.options import ActionOptions
 from actionmine.mining.original_files import with_original_files
 from actionmine.mining.pipelines import action_rules
+from actionmine.rules.examples import with_examples
 from mr_jobs.command import Command
 
 
@@ -22,8 +23,10 @@ class MRActionRules(Command):
         return with_original_files(ActionOptions(**given))
 
     def produce(self, engine: Engine, source: Source, options: ActionOptions) -> Result:
-        rules, _ = action_rules(engine, source, options)
-        return rules.as_result()
+        rules, prepared = action_rules(engine, source, options)
+        if options.report:
+            rules = with_examples(engine, rules, prepared.rows)
+        return rules.as_result(options.save, options.report)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,9 @@
 from actionmine.flow import Engine
 from actionmine.io.results import Result
 from actionmine.io.sources import Source
+from actionmine.mining.options import EnrichOptions
+from actionmine.report.summaries import with_table_report
 from actionmine.tweets.enrichment import enrich_tweets
-from actionmine.tweets.options import TweetOptions
 from mr_jobs.command import Command
 
 
@@ -13,10 +14,10 @@ class MREnrich(Command):
 
     NAME = "enrich"
     EXAMPLE = "actionmine enrich inputs/tweets.jsonl --format csv"
-    OPTIONS = TweetOptions
+    OPTIONS = EnrichOptions
 
-    def produce(self, engine: Engine, source: Source, options: TweetOptions) -> Result:
-        return enrich_tweets(engine, source, options)
+    def produce(self, engine: Engine, source: Source, options: EnrichOptions) -> Result:
+        return with_table_report(enrich_tweets(engine, source, options), options.report)
 
 
 if __name__ == "__main__":

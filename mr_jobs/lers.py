@@ -5,6 +5,7 @@ from actionmine.io.results import Result
 from actionmine.io.sources import Source
 from actionmine.mining.options import LersOptions
 from actionmine.mining.pipelines import classification_rules
+from actionmine.report.summaries import classification_result
 from mr_jobs.command import Command
 
 
@@ -16,7 +17,7 @@ class MRClassificationRules(Command):
     OPTIONS = LersOptions
 
     def produce(self, engine: Engine, source: Source, options: LersOptions) -> Result:
-        return classification_rules(engine, source, options).as_result()
+        return classification_result(classification_rules(engine, source, options), options.report)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,8 @@ _HOMES = {
     "mine": "api",
     "lers": "api",
     "enrich": "api",
+    "recommend": "api",
+    "load_rules": "rules.storage",
     "Rule": "rules.records",
     "RuleSet": "rules.rule_set",
 }

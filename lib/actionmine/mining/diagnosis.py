@@ -7,6 +7,7 @@ from actionmine.mining.lers import BELOW_CERTAINTY, BELOW_SUPPORT
 from actionmine.mining.measures import BELOW_CONFIDENCE, BELOW_FROM_CERTAINTY, NOT_CONFIRMED, NOT_SIGNIFICANT
 from actionmine.mining.search_kernel import Marking
 from actionmine.mining.steps import CANDIDATES, MARKED_SETS, SCHEMAS
+from actionmine.rules.pricing import FORBIDDEN, TOO_DEAR
 
 _TINY_TABLE = 100
 
@@ -19,6 +20,8 @@ _REMEDIES = {
         "They could be chance: try more rows, or --significance off to see them.",
     ),
     NOT_CONFIRMED: ("--holdout", "The held-out rows confirm none: try more rows, or a higher --min-support."),
+    FORBIDDEN: ("`never` in --costs", "Try allowing more changes."),
+    TOO_DEAR: ("--max-cost", "Try a higher one. A rule that no --meta-actions trigger fails it too."),
     OUTVOTED: ("the vote of --forest", "Try fewer partitions."),
 }
 

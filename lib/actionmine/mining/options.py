@@ -61,7 +61,14 @@ def part(value: Any) -> Fraction:
 
 
 @dataclass(frozen=True, kw_only=True)
-class LersOptions(TweetOptions):
+class EnrichOptions(TweetOptions):
+    """Report."""
+
+    report: str | None = option(None, output_path, "FILE.html", "also write a report")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LersOptions(EnrichOptions):
     """Search."""
 
     target: str | None = option(None, text, "CLASS", "the wanted class", flag="--to")
@@ -130,12 +137,15 @@ class ActionOptions(LersOptions, CostOptions, BaselineOptions):
     from_certainty: Fraction = option(Fraction(0), share, "SHARE", "apriori: the from-side's (default: 0)")
     seed: int = option(0, whole(0, 2**63 - 1), "N", "for --holdout and --forest (default: 0)")
     save: str | None = option(None, output_path, "FILE", "also store the rules, for recommend")
-    report: str | None = option(None, output_path, "FILE.html", "also write a report")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.forest or self.attributes or self.parameters:
             object.__setattr__(self, "paper", True)
+        if self.sort == "cost":
+            self.require_costs("--sort cost")
+        if self.sort == "profit" and self.benefit is None:
+            raise UserError("--sort profit needs the worth of one converted object. Give it with --benefit.")
         if self.holdout and self.forest:
             raise UserError("--holdout cannot confirm the approximate rules of --forest. Choose one.")
         if self.holdout and self.significance not in (None, OFF):

@@ -20,6 +20,8 @@ from actionmine.mining.term_sets import TermSets
 from actionmine.rules.batches import RuleBatch
 from actionmine.rules.classification import ClassificationRules
 from actionmine.rules.ordering import best_first, pruned
+from actionmine.rules.price_files import PriceFiles
+from actionmine.rules.pricing import Pricing
 from actionmine.rules.rule_set import RuleSet
 from actionmine.tables.folding import FoldedTable
 from actionmine.tables.holdout import Holdout
@@ -57,13 +59,20 @@ def classification_rules(engine: Engine, source: Source, options: LersOptions) -
 def action_rules(engine: Engine, source: Source, options: ActionOptions) -> tuple[RuleSet, Prepared]:
     """The rules, and the rows that they were mined from."""
     wanted_change = _wanted_change(source, options)
+    price_files = PriceFiles(options, options.decimal)
     holdout = Holdout(options.holdout, options.seed) if options.holdout else None
     prepared = prepare(engine, source, options, holdout)
     layout = prepared.layout
     source_code, target_code = _class_codes(layout, *wanted_change)
+    derived = (VERB, KEYWORD, *prepared.read_columns) if prepared.recipe else ()
+    pricing = price_files.pricing(layout, [*source.columns, *derived])
     table = prepared.fold(engine)
     goal = Goal.of(options, table, source_code, target_code)
-    rules, tally = forest_rules(engine, table, goal) if options.forest else _exact_rules(engine, table, goal)
+    if options.forest:
+        rules, tally = forest_rules(engine, table, goal)
+        rules = pricing.price(rules, tally) if pricing else rules
+    else:
+        rules, tally = _exact_rules(engine, table, goal, pricing)
     if options.holdout:
         limit = false_discovery_limit(rules.column("held_p"), tally[HOLDOUT_TESTS], float(options.fdr))
         rules = keep(rules, rules.column("held_p") <= limit, NOT_CONFIRMED, tally)
@@ -73,9 +82,11 @@ def action_rules(engine: Engine, source: Source, options: ActionOptions) -> tupl
     if prepared.recipe and prepared.recipe.uses_vader and layout.decision.name == SENTIMENT:
         rules = rules.with_columns(circular=_changes_lexicon_word(rules, layout))
     summary = [*prepared.summary, *_outcome(rules, table, goal, tally)]
-    return RuleSet(
-        rules, layout, source_code, target_code, prepared.recipe, goal.settings(), summary
-    ), prepared
+    summary += pricing.notes(rules) if pricing else []
+    mined = RuleSet(
+        rules, layout, source_code, target_code, prepared.recipe, goal.settings(), summary, pricing
+    )
+    return mined, prepared
 
 
 def _wanted_change(source: Source, options: ActionOptions) -> tuple[str, str]:
@@ -112,8 +123,10 @@ def _class_codes(layout: Layout, source: str, target: str) -> tuple[int, int]:
     return source_code, target_code
 
 
-def _exact_rules(engine: Engine, table: FoldedTable, goal: Goal) -> tuple[RuleBatch, Counter[str]]:
-    output = FindActionRules(table, {goal.target: goal.marking}, engine.tasks, goal).run_on(engine)
+def _exact_rules(
+    engine: Engine, table: FoldedTable, goal: Goal, pricing: Pricing | None
+) -> tuple[RuleBatch, Counter[str]]:
+    output = FindActionRules(table, {goal.target: goal.marking}, engine.tasks, goal, pricing).run_on(engine)
     parts, count = [], 0
     for part in output.values(RULES):
         parts.append(part)

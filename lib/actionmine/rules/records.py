@@ -13,7 +13,7 @@ from actionmine.tables.layout import Layout
 
 _MEASURES = ("support", "confidence", "uplift")
 _HELD_OUT = (*COUNTS, "gain", "p")
-_OPTIONAL = ("cost", "profit", "steps", "circular", "approximate", "partitions")
+_OPTIONAL = ("cost", "profit", "profit_per_object", "steps", "circular", "approximate", "partitions")
 
 
 class Change(NamedTuple):
@@ -39,6 +39,7 @@ class Rule:
     holdout: dict[str, float] | None = None
     cost: float | None = None
     profit: float | None = None
+    profit_per_object: float | None = None
     steps: list[str] | None = None
     circular: bool = False
     approximate: bool = False

@@ -1,16 +1,19 @@
 """The action rules of one run, as the Python API and the commands hand them out."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, overload
 
 import polars as pl
 
+from actionmine.io.atomic import write_whole
 from actionmine.io.results import Result
 from actionmine.rules import notation
 from actionmine.rules.batches import RuleBatch
 from actionmine.rules.notation import spell
+from actionmine.rules.pricing import Pricing
 from actionmine.rules.records import Rule, flat_frame, readable_frame, record_lines
 from actionmine.tables.layout import Layout
 from actionmine.tweets.recipe import TweetRecipe
@@ -32,6 +35,8 @@ class RuleSet(Sequence[Rule]):
     tweets: TweetRecipe | None  # how tweets become rows, if the input was tweets
     settings: dict[str, Any]  # the thresholds in force and the rows mined, as JSON values
     summary: list[str] = field(default_factory=list)  # what was read and found, or why nothing was
+    pricing: Pricing | None = None
+    examples: dict[tuple[int, ...], list[str]] = field(default_factory=dict)  # of tweets; never saved
 
     @property
     def decision(self) -> dict[str, str]:
@@ -65,6 +70,11 @@ class RuleSet(Sequence[Rule]):
         more = ["..."] if len(self) > 10 else []
         return "\n  ".join([f"{len(self):,} action rules for ({change})", *map(str, self[:10]), *more])
 
+    def _repr_html_(self) -> str:
+        from actionmine.report.rules import notebook_table
+
+        return notebook_table(self)
+
     def to_polars(self) -> pl.DataFrame:
         """One row per rule, with the columns of the CSV output."""
         return flat_frame(self.batch, self.layout, self.decision)
@@ -72,13 +82,38 @@ class RuleSet(Sequence[Rule]):
     def to_pandas(self) -> "pd.DataFrame":
         return self.to_polars().to_pandas()
 
-    def as_result(self) -> Result:
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the file that `actionmine.load_rules` and `actionmine recommend` read."""
+        write_whole(path, self._saved())
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Write one HTML page that opens offline."""
+        write_whole(path, self._page())
+
+    def recommend(self, objects: Any, **options: Any) -> pl.DataFrame:
+        """The best actions for each object of a frame or file, with the options of `actionmine recommend`."""
+        from actionmine.api import recommend
+
+        return recommend(objects, self, **options)
+
+    def as_result(self, save: str | None = None, report: str | None = None) -> Result:
         return Result(
             lambda: (flat_frame(batch, self.layout, self.decision) for batch in self._batches()),
             self.summary,
             readable=lambda: (readable_frame(batch, self.layout, self.decision) for batch in self._batches()),
             json_lines=lambda: (record_lines(batch, self.layout, self.decision) for batch in self._batches()),
+            files={path: make for path, make in ((save, self._saved), (report, self._page)) if path},
         )
+
+    def _saved(self) -> bytes:
+        from actionmine.rules.storage import to_bytes
+
+        return to_bytes(self)
+
+    def _page(self) -> bytes:
+        from actionmine.report.rules import rules_report
+
+        return rules_report(self)
 
     def _batches(self) -> Iterator[RuleBatch]:
         return (self.batch[start : start + _BATCH] for start in range(0, max(len(self), 1), _BATCH))
