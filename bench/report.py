@@ -126,8 +126,8 @@ def _projections(page: Page, bench: Bench) -> None:
     page.heading("Projection, not measurement")
     page.paragraph(
         f"A model fitted to the smaller runs, for nodes of {CORES_PER_NODE} cores like these, "
-        f"{NODE_BYTES_PER_SECOND / 1e6:.0f} MB/s each, and input in many files on HDFS. It leaves out the first "
-        "limit: every mining task, and the driver, holds the distinct rows in memory.",
+        f"{NODE_BYTES_PER_SECOND / 1e6:.0f} MB/s each, and input in many files on HDFS. "
+        "It leaves out the first limit: the driver and each mining task hold the distinct rows in memory.",
         note=True,
     )
     for kind, found in bench.findings.items():

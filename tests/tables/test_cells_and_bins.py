@@ -110,9 +110,17 @@ def test_an_ambiguous_number_is_settled_by_other_columns_or_refused(tmp_path):
     assert value_counts(path) == {"1.234": 1, "7": 1}
 
 
-def test_a_stray_word_among_numbers_is_pointed_out():
-    rules = actionmine.lers(pl.DataFrame({"X": [*map(str, range(15)), "unknown"], "D": "d"}), decision="D")
-    assert "'X' is not binned, as it holds 'unknown'" in rules.summary[1]
+def test_a_stray_word_among_numbers_is_refused():
+    cells = [*map(str, range(15)), "#DIV/0!"]
+    with pytest.raises(actionmine.UserError, match="'X' holds '#DIV/0!', which is no number"):
+        value_counts(cells)
+    assert len(value_counts(cells, missing="#div/0!")) == 5
+    assert len(value_counts(cells, categorical="X")) == 16
+    assert len(value_counts(["2", "3", "4"] * 9 + ["5more"])) == 4
+
+
+def test_accounting_negatives():
+    assert value_counts(["(7.5)", "7.5-", "-$7.50", "−7.5", "1.0"]) == {"-7.5": 4, "1": 1}
 
 
 def test_typed_columns_of_a_frame():

@@ -11,13 +11,21 @@ from actionmine.rules.batches import RuleBatch
 from actionmine.tables.folding import FoldedTable
 from actionmine.tables.layout import NO_TERM
 
-_BATCH = 1 << 18
+_BATCH = 1 << 20  # terms in a batch, so that long rules take no more memory than short ones
 
 
 def grab_rules(
     table: FoldedTable, schemas: TermSets, source: int, target: int, algorithm: str, min_from_hits: int
 ) -> Iterator[RuleBatch]:
     """Each schema with each of its from-sides, counted. They come from rows that exist."""
+    size = max(1, 2 * _BATCH // schemas.terms.shape[1])
+    for start in range(0, max(len(schemas), 1), size):
+        yield from _grab(table, schemas[start : start + size], source, target, algorithm, min_from_hits)
+
+
+def _grab(
+    table: FoldedTable, schemas: TermSets, source: int, target: int, algorithm: str, min_from_hits: int
+) -> Iterator[RuleBatch]:
     layout = table.layout
     owners, probes = np.arange(len(schemas)), schemas.terms
     if algorithm == "arogs":
@@ -90,7 +98,9 @@ def _pairs(
     order = np.lexsort([hashes, *attributes.astype(np.int16).T[::-1]])
     attributes = attributes[order]
     starts = np.flatnonzero(np.concatenate([[True], (attributes[1:] != attributes[:-1]).any(axis=1), [True]]))
-    pairs = np.empty((max(_BATCH, 2 * int(np.diff(starts).max())), 2 + 2 * HELD), np.int32)
+    pairs = np.empty(
+        (max(_BATCH // (4 + probes.shape[1]), 2 * int(np.diff(starts).max())), 2 + 2 * HELD), np.int32
+    )
     rows = (table.codes, layout.offsets, kinds, table.weights, table.held)
     grouped = (attributes[starts[:-1]], starts, codes[order], hashes[order])
     next_set = next_cell = 0

@@ -4,6 +4,7 @@ import polars as pl
 
 MARKS = (".", ",")
 
+_ACCOUNTING_MINUS = r"^\((.+)\)$|^(.+)-$"
 _UNITS = r"^\p{Sc}\s?|\s?[\p{Sc}%]$"
 
 
@@ -18,8 +19,9 @@ def _pattern(mark: str) -> tuple[str, str]:
 def plain_numbers(cleaned: pl.Series, mark: str) -> pl.Series:
     """The cells respelled as 1234.5, or null where they are no numbers with this decimal mark."""
     pattern, grouping = _pattern(mark)
-    if cleaned.str.contains(r"[^0-9.\-]" if mark == "." else r"[^0-9\-]").any():
-        signed = cleaned.str.replace(r"^[-−]\p{Sc}?", "-").str.replace_all(_UNITS, "")
+    if cleaned.str.contains(r"[^0-9.\-]|-$" if mark == "." else r"[^0-9\-]|-$").any():
+        signed = cleaned.str.replace(_ACCOUNTING_MINUS, "-${1}${2}")
+        signed = signed.str.replace(r"^[-−]\p{Sc}?", "-").str.replace_all(_UNITS, "")
         plain = signed.str.replace_all(grouping, "").str.replace(mark, ".", literal=True)
     else:
         signed = plain = cleaned

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,9 +12,9 @@ from actionmine.errors import UserError
 from actionmine.flow import TALLY, Record, Step, part_key
 from actionmine.tables.binning import MOST_UNBINNED_VALUES, equal_frequency_cuts
 from actionmine.tables.cells import Spelling, commonest_spellings
-from actionmine.tables.columns import Column, Kind, text_keys
+from actionmine.tables.columns import Column, text_keys
 from actionmine.tables.holdout import HELD, MINED, weighted
-from actionmine.tables.numbers import MARKS, plain_numbers, to_numbers
+from actionmine.tables.numbers import MARKS, plain_numbers, show_number, to_numbers
 from actionmine.tables.roles import Request
 
 COLUMNS = "column"
@@ -73,12 +74,9 @@ class ProfileColumns(Step):
         yield key, profile or self._as_text(request, parts)
 
     def _as_numbers(self, request: Request, parts: list["_Spellings"]) -> Profile | None:
-        marks = [mark for mark in MARKS if all(part.odd_cell[mark] is None for part in parts)]
-        if not marks and request.cuts:
-            odd = min(cell for part in parts if (cell := part.odd_cell["."]))
-            raise UserError(
-                f"--cuts: {request.name!r} holds {odd!r}, which is no number. Add it to --missing."
-            )
+        marks = [mark for mark in MARKS if not any(part.strays[mark].count for part in parts)]
+        if not marks:
+            _refuse_stray_words(request, parts)
         if not marks or not any(part.size for part in parts):
             return None
         ambiguous = min((part.separated_cell for part in parts if part.separated_cell), default=None)
@@ -97,10 +95,10 @@ class ProfileColumns(Step):
         if len(firsts) > MOST_UNBINNED_VALUES:
             cuts = equal_frequency_cuts(numbers[firsts], np.add.reduceat(counts, firsts), self.bins)
             return Column.of_cuts(request.name, cuts, mark)
-        spellings = pl.concat(part.counts for part in parts)
-        plain = plain_numbers(spellings["spelling"], mark)
-        spellings = spellings.with_columns(spelling=plain, key=plain.cast(pl.Float64))
-        return _column(request.name, "numbers", spellings, mark)
+        distinct = numbers[firsts]
+        return Column(
+            request.name, "numbers", pl.Series(map(show_number, distinct)), pl.Series(distinct), mark
+        )
 
     def _as_text(self, request: Request, parts: list["_Spellings"]) -> Profile:
         if not request.is_named and sum(part.size for part in parts) > _FEW_VALUES:
@@ -113,8 +111,23 @@ class ProfileColumns(Step):
                 )
         spellings = pl.concat(part.counts for part in parts)
         keyed = spellings.with_columns(key=text_keys(spellings["spelling"], self.spelling))
-        column = _column(request.name, "text", keyed, ".")
-        return Profile(dict.fromkeys(MARKS, column), note=_near_miss(request, column))
+        values = commonest_spellings(keyed).sort("key")
+        return Profile(dict.fromkeys(MARKS, Column(request.name, "text", values["spelling"], values["key"])))
+
+
+class _Strays(NamedTuple):
+    """A block's cells that are no numbers, with one decimal mark."""
+
+    count: int
+    least: str | None
+    some_numbers: list[str]  # enough of the others to tell whether they would be binned
+
+    @classmethod
+    def among(cls, counts: pl.DataFrame, mark: str) -> "_Strays":
+        cells = counts["spelling"]
+        is_stray = plain_numbers(cells, mark).is_null()
+        numbers = cells.filter(~is_stray).head(MOST_UNBINNED_VALUES + 1).to_list()
+        return cls(int(counts["count"].filter(is_stray).sum()), _least(cells.filter(is_stray)), numbers)
 
 
 class _Spellings:
@@ -123,8 +136,11 @@ class _Spellings:
     def __init__(self, counts: pl.DataFrame) -> None:
         cells = counts["spelling"]
         self.size, self.cells = counts.height, int(counts["count"].sum())
-        self.odd_cell = {mark: _odd_cell(cells, mark) for mark in MARKS}
-        fits_both = not any(self.odd_cell.values())
+        if cells.str.contains("[0-9]|^[+-]?[iI]").any():
+            self.strays = {mark: _Strays.among(counts, mark) for mark in MARKS}
+        else:
+            self.strays = dict.fromkeys(MARKS, _Strays(self.cells, _least(cells), []))
+        fits_both = not any(strays.count for strays in self.strays.values())
         self.separated_cell = _least(cells.filter(cells.str.contains("[.,]"))) if fits_both else None
         self._counts: pl.DataFrame | bytes = counts
         if counts.height > 10_000:  # a reducer holds all of a column's blocks at once
@@ -141,30 +157,19 @@ def _least(cells: pl.Series) -> str | None:
     return str(cells.min()) if len(cells) else None
 
 
-def _odd_cell(cells: pl.Series, mark: str) -> str | None:
-    """A cell that is no number."""
-    if wordy := _least(cells.filter(cells.str.contains("^[A-HJ-Za-hj-z]"))):
-        return wordy
-    return _least(cells.filter(plain_numbers(cells, mark).is_null()))
-
-
-def _column(name: str, kind: Kind, spellings: pl.DataFrame, mark: str) -> Column:
-    values = commonest_spellings(spellings).sort("key")
-    return Column(name, kind, values["spelling"], values["key"], mark)
-
-
-def _near_miss(request: Request, column: Column) -> str | None:
-    """Says so when a few stray words keep a column of numbers from being binned."""
-    if request.is_categorical or request.is_id or len(column) <= MOST_UNBINNED_VALUES:
-        return None
-    words = min(
-        (column.values.filter(plain_numbers(column.values, mark).is_null()) for mark in MARKS), key=len
-    )
-    if not 0 < len(words) <= 3:
-        return None
-    return (
-        f"{request.name!r} is not binned, as it holds {words[0]!r}. If that marks a gap, add it to --missing."
-    )
+def _refuse_stray_words(request: Request, parts: list[_Spellings]) -> None:
+    """A few words among numbers would silently keep the column from being binned."""
+    by_mark = [[part.strays[mark] for part in parts] for mark in MARKS]
+    strays = min(by_mark, key=lambda blocks: sum(block.count for block in blocks))
+    are_few = sum(block.count for block in strays) <= (1 - _NEARLY_ALL) * sum(part.cells for part in parts)
+    if request.cuts or (
+        are_few and len({n for block in strays for n in block.some_numbers}) > MOST_UNBINNED_VALUES
+    ):
+        word = min(block.least for block in strays if block.least)
+        raise UserError(
+            f"Column {request.name!r} holds {word!r}, which is no number. "
+            "Mend it, add it to --missing, or name the column in --categorical or --ignore."
+        )
 
 
 def settle_decimal_marks(
