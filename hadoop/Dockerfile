@@ -19,5 +19,6 @@ COPY hadoop/health.py hadoop/docker/start-namenode /opt/cluster/
 ENV PATH=/opt/actionmine/bin:/opt/hadoop/bin:$PATH \
     HADOOP_HOME=/opt/hadoop \
     HADOOP_CONF_DIR=/opt/hadoop/etc/hadoop \
+    NUMBA_CACHE_DIR=/tmp/numba \
     LANG=C.UTF-8
 USER hadoop

@@ -1,5 +1,7 @@
 """Picks the engine for `-r`."""
 
+import signal
+
 from mrjob.job import MRJob
 
 from actionmine.errors import UserError
@@ -9,6 +11,8 @@ from mr_jobs.one_machine import InlineEngine, LocalEngine
 
 
 def make_engine(job: MRJob, progress: Progress) -> Engine:
+    # Polars' handler makes the system resume a wait after Ctrl-C, so Python would see it only afterwards.
+    signal.siginterrupt(signal.SIGINT, True)
     options = job.options
     runner = options.runner or "inline"
     if options.num_cores is not None and options.num_cores < 1:

@@ -19,7 +19,7 @@
   <property><name>yarn.resourcemanager.webapp.rest-csrf.enabled</name><value>true</value></property>
 
   <!-- Memory only counts slots: Python runs outside the JVM, and mapped libraries look huge. -->
-  <property><name>yarn.nodemanager.resource.memory-mb</name><value>4096</value></property>
+  <property><name>yarn.nodemanager.resource.memory-mb</name><value>${place.node-megabytes}</value></property>
   <property><name>yarn.scheduler.minimum-allocation-mb</name><value>256</value></property>
   <property><name>yarn.nodemanager.vmem-check-enabled</name><value>false</value></property>
   <property><name>yarn.nodemanager.pmem-check-enabled</name><value>false</value></property>

@@ -85,7 +85,9 @@ def build_agent() -> None:
 
 def configure() -> None:
     shutil.copytree(SOURCE.parent / "conf", HOME / "conf", dirs_exist_ok=True)
-    place = (SOURCE / "place.xml").read_text().replace("@HOME@", str(HOME))
+    slots = (os.cpu_count() or 1) + 2  # of 1024 MB: a task per core, this job's master and the last one's
+    place = (SOURCE / "place.xml").read_text()
+    place = place.replace("@HOME@", str(HOME)).replace("@MEGABYTES@", str(1024 * slots))
     (HOME / "conf" / "place.xml").write_text(place)
     # HDFS insists on folders for its web pages, which Maven's jars leave out.
     for folder in ("conf/webapps/hdfs", "conf/webapps/datanode", "conf/webapps/static", "bin", "logs"):

@@ -1,9 +1,10 @@
 <?xml version="1.0"?>
-<!-- What the loopback cluster does differently. cluster.py fills in @HOME@. -->
+<!-- What the loopback cluster does differently. install.py fills in the words between at signs. -->
 <configuration>
   <property><name>place.namenode</name><value>127.0.0.1</value></property>
   <property><name>place.resourcemanager</name><value>127.0.0.1</value></property>
   <property><name>place.bind</name><value>127.0.0.1</value></property>
+  <property><name>place.node-megabytes</name><value>@MEGABYTES@</value></property>
   <property><name>place.data</name><value>@HOME@/data</value></property>
   <property><name>place.classpath</name><value>@HOME@/conf</value></property>
 

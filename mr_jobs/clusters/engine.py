@@ -39,12 +39,15 @@ class ClusterEngine(Engine):
         self.options: dict[str, Any] = self.runner._opts
         self.options["cmdenv"] = _ONE_THREAD | self.options["cmdenv"]
         self.archives = [parse_legacy_hash_path("archive", name) for name in self.options["upload_archives"]]
-        for archive in self.archives:
-            if not is_uri(archive["path"]) and not Path(archive["path"]).is_file():
-                raise UserError(f"--archives: there is no file {archive['path']}. See `actionmine pack -h`.")
+        self._check_options()
         tasks = job.options.num_cores or self._count("mapreduce.job.maps") or self._default_tasks()
         self.reducers = self._count("mapreduce.job.reduces") or tasks
         super().__init__(tasks, progress, self.options["local_tmp_dir"])
+
+    def _check_options(self) -> None:
+        for archive in self.archives:
+            if not is_uri(archive["path"]) and not Path(archive["path"]).is_file():
+                raise UserError(f"--archives: there is no file {archive['path']}. See `actionmine pack -h`.")
 
     def _default_tasks(self) -> int:
         raise NotImplementedError

@@ -5,6 +5,7 @@ import re
 import subprocess
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from mrjob.hadoop import HadoopJobRunner
@@ -19,6 +20,7 @@ Counters = dict[str, dict[str, int]]
 
 _JOB = re.compile(r"Running job: job_(\w+)")
 _PROGRESS = re.compile(r"map (\d+)% reduce (\d+)%")
+_TRACEBACK = re.compile(r"^Traceback .*\n(?: .*\n)+.*", re.MULTILINE)
 _SUBMIT_SECONDS = 60
 
 
@@ -57,15 +59,16 @@ class StreamingRunner(HadoopJobRunner):
         if not client.job:
             return ClusterError(f"Hadoop did not take the job:\n{message}")
         application = f"application_{client.job}"
-        error = self._pick_error({"step": {"application_id": application}}, "streaming") or {}
-        cause = error.get("task_error", {}).get("message", message)
+        cause = self._task_traceback(application) or message
         return ClusterError(f"The job failed; see the logs of {application}.\n{cause}")
 
-    def _stream_history_log_dirs(self, output_dir: str | None = None) -> tuple[()]:
-        return ()
-
-    def _hadoop_log_dirs(self, output_dir: str | None = None) -> list[str]:
-        return self._opts["hadoop_log_dirs"]  # each of mrjob's guesses would cost a JVM
+    def _task_traceback(self, application: str) -> str | None:
+        """From --hadoop-log-dirs on this machine. Each of mrjob's other guesses would cost a JVM."""
+        for folder in self._opts["hadoop_log_dirs"]:
+            for path in Path(folder).glob(f"userlogs/{application}/*/stderr"):
+                if found := _TRACEBACK.search(path.read_text(errors="replace")):
+                    return found[0]
+        return None
 
 
 class _Client:

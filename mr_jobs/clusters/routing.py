@@ -19,5 +19,8 @@ def hadoop_partition(key: str, reducers: int) -> int:
 def addressed(key: str, reducers: int) -> str:
     """`key`, a space, and a suffix with which Hadoop sends it to `reducer_of(key)`."""
     wanted = reducer_of(key, reducers)
-    candidates = (f"{key} {suffix}" for suffix in itertools.count())
+    # The hash is a number in base 31, so suffixes from 31 successive characters reach every value.
+    letters = [chr(ord("A") + number) for number in range(31)]
+    suffixes = (suffix for length in range(8) for suffix in itertools.product(letters, repeat=length))
+    candidates = (f"{key} {''.join(suffix)}" for suffix in suffixes)
     return next(candidate for candidate in candidates if hadoop_partition(candidate, reducers) == wanted)

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import logging
 import os
 import shlex
 import signal
@@ -42,6 +43,9 @@ for _module in (routing, spark_tasks, task_start):
 
 # pyspark warns of pandas versions, though none of its pandas support is used.
 warnings.filterwarnings("ignore", category=FutureWarning, module="pyspark")
+
+# py4j would print a traceback for Ctrl-C through the root logger.
+logging.getLogger().addHandler(logging.NullHandler())
 
 # On one machine, nothing needs to listen to the network, and a failed task gets a second try.
 _ONE_MACHINE = {
@@ -105,6 +109,16 @@ class SparkEngine(ClusterEngine):
         self._numbers = itertools.count()
         self._cleanup = contextlib.ExitStack()
 
+    def _check_options(self) -> None:
+        super()._check_options()
+        if self.runner._spark_deploy_mode() != "client":
+            raise UserError("--spark-deploy-mode: this command is the driver, so only `client` will do.")
+        if any(self.options[name] for name in ("setup", "upload_files", "upload_dirs")):
+            raise UserError(
+                "--setup, --files and --dirs do not work with -r spark. Use --python-bin, --cmdenv, "
+                "--py-files or --archives."
+            )
+
     def _default_tasks(self) -> int:
         return usable_cores() if self.runner.is_local else DEFAULT_TASKS
 
@@ -116,8 +130,6 @@ class SparkEngine(ClusterEngine):
 
     @cached_property
     def _context(self) -> Any:
-        if self.runner._spark_deploy_mode() != "client":
-            raise UserError("--spark-deploy-mode: this command is the driver, so only `client` will do.")
         self.options["jobconf"] = {
             **(_ONE_MACHINE if self.runner.is_local else {}),
             "spark.app.name": "actionmine",

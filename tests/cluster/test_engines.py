@@ -1,0 +1,117 @@
+"""The contract of an engine, on real Hadoop and Spark."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from probes import AWKWARD, Bulky, CountRows, Fail, Silent, Spread, Total, shares
+
+from actionmine.errors import UserError
+from actionmine.flow import ROWS
+from actionmine.io.sources import ReadOptions, open_source
+from hadoop.loopback.cluster import alive
+from mr_jobs.clusters import engine as cluster_engine
+from mr_jobs.clusters.hdfs import ClusterError
+
+pytestmark = [pytest.mark.cluster, pytest.mark.usefixtures("hdfs")]
+on_both = pytest.mark.parametrize("runner", ["hadoop", "spark"])
+
+
+@on_both
+def test_steps_chain_and_spread_and_errors_come_back(runner, engine_for):
+    with engine_for(runner, "--num-cores=2", "--jobconf=mapreduce.job.reduces=3") as engine:
+        sums = engine.run(Spread(keys=12), shares(engine, 2))
+        # One key for three reducers: the idle ones must cost no record, and no later step is skipped.
+        total = engine.run(Total(), sums)
+        assert not sums._fetched - {"report"}
+        assert list(total.values("total")) == [36]
+        assert sums.tally() == {"shares": 2}
+        values = list(sums.values("sum"))
+        assert [(value["sum"], value["texts"], len(value["mappers"])) for value in values] == [
+            (3, {AWKWARD}, 2)
+        ] * 12
+        reducers = [value["reducer"] for value in values]
+        assert len(set(reducers)) == 3
+        assert reducers == reducers[:3] * 4
+
+        engine.reducers = 1
+        with pytest.raises(UserError, match=r"^row 1:\nno good$"):
+            engine.run(Fail(by_user=True), shares(engine, 2))
+
+
+@on_both
+def test_a_crash_shows_its_cause(runner, engine_for):
+    with (
+        engine_for(runner, "--jobconf=mapreduce.map.maxattempts=1") as engine,
+        pytest.raises(ClusterError, match="ZeroDivisionError: a fault"),
+    ):
+        engine.run(Fail(by_user=False), shares(engine, 1))
+
+
+def test_bulk_stays_in_hdfs_when_a_small_channel_is_read(engine_for, monkeypatch):
+    with engine_for("hadoop", "--num-cores=1") as engine:
+        output = engine.run(Bulky(), shares(engine, 2))
+        assert output.size > 80 << 20
+        opened, real_open = [], engine.hdfs.open
+        monkeypatch.setattr(engine.hdfs, "open", lambda url: opened.append(url) or real_open(url))
+        assert sorted(output.values("small")) == [1, 2]
+        assert len(output.reports()) == 1
+        (selected,) = opened
+        assert ROWS.encode() + b"/" not in real_open(selected).read()
+        assert [len(rows) for rows in output.values(ROWS)] == [40 << 20] * 2
+
+
+def test_a_long_silent_task_is_not_killed(engine_for):
+    settings = {
+        "mapreduce.task.timeout": 5000,
+        "mapreduce.task.timeout.check-interval-ms": 200,
+        "mapreduce.task.progress-report.interval": 200,
+        "mapreduce.map.maxattempts": 1,
+    }
+    with engine_for("hadoop", *(f"--jobconf={name}={value}" for name, value in settings.items())) as engine:
+        assert list(engine.run(Silent(8), shares(engine, 1)).values("share")) == [1]
+
+
+def test_one_big_file_is_cut_up_on_the_cluster(engine_for, hdfs, hdfs_folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster_engine, "TASK_BYTES", 1000)
+    table = tmp_path / "table.csv"
+    table.write_text("a,b\n" + '1,"x\ny"\n' * 500)
+    hdfs.upload(table, hdfs_folder)
+    with engine_for("hadoop", "--num-cores=2") as engine:
+        rows = engine.read(open_source([hdfs_folder], ReadOptions(), engine), ["a", "b"])
+        assert sum(engine.run(CountRows(), rows).values("count")) == 500
+        assert [(run.name, run.in_driver) for run in engine.history[1:]] == [
+            ("split", False),
+            ("count rows", False),
+        ]
+        assert ROWS not in rows._fetched
+
+
+@on_both
+def test_ctrl_c_ends_the_job_and_leaves_nothing(runner, probe_options, applications, listeners, tmp_path):
+    mark, table = tmp_path / "mark", tmp_path / "table.csv"
+    table.write_text("a,b\n1,2\n")
+    driver = subprocess.Popen(
+        [sys.executable, "-c", "import probes; probes.Probe.run()", "-qr", runner, *probe_options, table],
+        env=os.environ | {"MARK": str(mark), "PYTHONPATH": os.path.dirname(__file__)},  # noqa: PTH120
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while not (mark.exists() and mark.read_text()):
+        assert driver.poll() is None, driver.stderr.read()
+        time.sleep(0.1)
+    family = [psutil.Process(int(mark.read_text())), *psutil.Process(driver.pid).children(recursive=True)]
+    addresses = listeners([driver.pid, *(process.pid for process in family)])
+    os.killpg(driver.pid, signal.SIGINT)
+    assert (driver.communicate(timeout=60)[1], driver.returncode) == (b"", 130)
+    assert all("127.0.0.1" in address for address in addresses)
+    assert [app["finalStatus"] for app in applications()] == ["KILLED"] * (runner == "hadoop")
+    deadline = time.monotonic() + 15
+    while any(map(alive, family)) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert not list(filter(alive, family))
