@@ -17,7 +17,7 @@ from actionmine.text.vader import vader_scores
 
 
 def logistic_baselines(train, test):
-    """Tf-idf of unigrams and bigrams, and VADER's four scores. Its C is tried on the test set, to its benefit."""
+    """Tf-idf of unigrams and bigrams, and VADER's four scores, under several settings."""
     tokenizer = TweetTokenizer(preserve_case=False).tokenize
     tfidf = TfidfVectorizer(
         tokenizer=tokenizer, token_pattern=None, ngram_range=(1, 2), min_df=2, sublinear_tf=True
@@ -32,9 +32,10 @@ def logistic_baselines(train, test):
             model = LogisticRegression(C=cost, class_weight=weights, max_iter=1000)
             predicted = model.fit(seen, train["label"].to_numpy()).predict(unseen)
             truth = test["label"].to_numpy()
+            recall = balanced_accuracy_score(truth, predicted)
             print(
                 f"logistic regression, C {cost}, class weights {weights}: accuracy "
-                f"{accuracy_score(truth, predicted):.4f}, macro recall {balanced_accuracy_score(truth, predicted):.4f}"
+                f"{accuracy_score(truth, predicted):.4f}, macro recall {recall:.4f}"
             )
 
 

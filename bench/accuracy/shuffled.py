@@ -19,9 +19,7 @@ def main(path):
     cells = evaluate(texts, selector=[*SELECTORS, "none"], top=400, classifier=CLASSIFIERS)
     for measure, chance in (("balanced_accuracy", 1 / texts["label"].n_unique()), ("auc", 0.5)):
         scores = cells[measure]
-        print(
-            f"{measure}: {scores.min():.3f} to {scores.max():.3f} in {cells.height} cells; chance {chance:.3f}"
-        )
+        print(f"{measure}: {scores.min():.3f} to {scores.max():.3f}, chance {chance:.3f}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from sklearn.metrics import balanced_accuracy_score, f1_score, roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
-from sklearn.svm import SVC
+from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import check_estimator
 
 from actionmine.learn import fitting
@@ -41,10 +41,17 @@ def test_neighbours_equal_a_naive_search_that_keeps_ties(seed, count):
     assert scores_of("knn", presence, labels, unseen) == pytest.approx(votes / votes.sum(axis=1)[:, None])
 
 
-def test_svm_agrees_with_smo():
-    presence, labels = random_rows(0, classes=2, count=600, terms=6)
-    expected = SVC(kernel="linear").fit(presence, labels).predict(presence)
-    assert np.mean(scores_of("svm", presence, labels, presence).argmax(axis=1) == expected) > 0.97
+def test_svm_on_weighted_rows_equals_scikit_learns_on_all():
+    presence, labels = random_rows(0, count=600, terms=6)
+    expected = LinearSVC().fit(presence, labels).decision_function(presence)
+    assert scores_of("svm", presence, labels, presence) == pytest.approx(expected, abs=0.01)
+
+
+@pytest.mark.parametrize("name", sorted(set(CLASSIFIERS) - {"nbsvm"}))
+def test_thousands_of_texts_without_a_term_get_the_commonest_class(name):
+    labels = np.repeat([0, 1, 2], [3000, 5000, 4000])
+    presence = np.arange(12_000)[:, None] // 20 == [0, 150, 400]
+    assert scores_of(name, presence, labels, presence[-1:]).argmax() == 1
 
 
 def test_igc_counts_votes_and_gives_a_draw_to_the_larger_class():

@@ -39,7 +39,8 @@ def test_scores_survive_the_file_and_ignore_the_batch(name, synthetic, tmp_path)
 def test_predicting_imports_no_slow_library():
     program = (
         "import sys; from actionmine.learn.model_file import load_model;"
-        "load_model(sys.argv[1]).predict(['good']); print({'sklearn', 'scipy', 'pandas', 'nltk'} & set(sys.modules))"
+        "load_model(sys.argv[1]).predict(['good']);"
+        "print({'sklearn', 'scipy', 'pandas', 'nltk'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program, VERSION_1 / "nbsvm.model"]) == b"set()\n"
 

@@ -89,3 +89,9 @@ def test_no_term_is_an_empty_result(run, reviews, selector, tmp_path):
     arguments = ["features", reviews, "--min-df", 9, "--selector", selector]
     assert run(*arguments, "--report", tmp_path / "terms.html").records == []
     assert run(*arguments, "--format", "csv").out.splitlines() == [b"term,score,df neg,df pos"]
+
+
+def test_too_many_terms_by_classes_are_refused(reviews, monkeypatch):
+    monkeypatch.setattr("actionmine.terms.counting.MOST_CELLS", 11)
+    with pytest.raises(UserError, match="6 terms in 2 classes"):
+        features(reviews, ngrams=1)

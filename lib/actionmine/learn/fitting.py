@@ -97,12 +97,18 @@ def _separate(matrix: Any, labels: np.ndarray, weights: np.ndarray, seed: int, *
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
 
-    # The dual solver uses no BLAS, whose rounding depends on the processor and the number of threads.
-    machine = LinearSVC(dual=True, random_state=seed, **settings)
-    with warnings.catch_warnings():
+    machine = LinearSVC(random_state=seed, **settings)
+    with warnings.catch_warnings(), _thread_pools().limit(limits=1):  # BLAS rounds by its number of threads
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
         return machine.fit(matrix, labels, sample_weight=weights)
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _for_both_classes(columns: np.ndarray, sign: int = -1) -> np.ndarray:
@@ -111,9 +117,9 @@ def _for_both_classes(columns: np.ndarray, sign: int = -1) -> np.ndarray:
 
 
 def svm(examples: Examples) -> Linear:
-    """Hinge loss and C = 1, as SMO has them; each class against the rest."""
+    """Squared hinge loss and C = 1; each class against the rest."""
     rows = _weighted_rows(examples.presence, examples.labels)
-    machine = _separate(*rows, examples.seed, loss="hinge", tol=0.1)
+    machine = _separate(*rows, examples.seed, dual=False)  # the dual solver stalls on heavy rows
     return _linear(_for_both_classes(machine.coef_.T), _for_both_classes(machine.intercept_))
 
 
@@ -138,7 +144,9 @@ def nbsvm(examples: Examples, settings: Settings | None = None) -> Linear:
         matrix = csr_array((values, presence.indices, presence.indptr), shape=presence.shape)
         if sentiment is not None:
             matrix = hstack([matrix, csr_array(sentiment)], format="csr")
-        machine = _separate(matrix, examples.labels == label, balance, examples.seed, C=cost, tol=0.01)
+        machine = _separate(
+            matrix, examples.labels == label, balance, examples.seed, dual=True, C=cost, tol=0.01
+        )
         scales.append(scale)
         separators.append(np.append(machine.coef_[0], machine.intercept_))
     scale = _for_both_classes(np.stack(scales, axis=1), sign=1)

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import polars as pl
 
+from actionmine.errors import UserError
 from actionmine.terms.bags import Bags, encode, positions, rows_of
 
 _SCHEMA = pl.Schema({"term": pl.String, "label": pl.String, "df": pl.Int64})
+MOST_CELLS = 100_000_000  # terms times classes, in one process
 _PENDING_ROWS = 1 << 20
 
 
@@ -48,6 +50,7 @@ def frequency_matrix(
     """
     labels = summed["label"].unique().sort() if classes is None else pl.Series(classes, dtype=pl.String)
     terms = summed["term"].unique().sort() if ordered else summed["term"].unique()
+    _check_cells(len(terms), len(labels))
     df = np.zeros((len(terms), len(labels)), np.int64)
     column = positions(summed["label"], labels)
     known = column >= 0
@@ -59,5 +62,14 @@ def class_frequencies(
     indptr: np.ndarray, indices: np.ndarray, width: int, labels: np.ndarray, classes: int
 ) -> np.ndarray:
     """`df[term, class]` of a sparse Boolean matrix whose rows have these class numbers."""
+    _check_cells(width, classes)
     cells = indices.astype(np.int64) * classes + np.repeat(labels, np.diff(indptr))
     return np.bincount(cells, minlength=width * classes).reshape(width, classes)
+
+
+def _check_cells(terms: int, classes: int) -> None:
+    if terms * classes > MOST_CELLS:
+        raise UserError(
+            f"{terms:,} terms in {classes:,} classes need more than {MOST_CELLS:,} counts, the limit for one "
+            "process. Use --ngrams 1, or fewer classes."
+        )
