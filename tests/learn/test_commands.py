@@ -102,7 +102,7 @@ def test_reports_keep_users_text_as_text(run, synthetic, saved, tmp_path):
         ("text,label\na,x\nb,y", "train --model M --classifier nb --min-df 2", "no term is left"),
         ("text,label\na,x\nb,y", "train", "--model"),
         ("text,label\na,x\nb,y", "train --model M --top 0", "--top: expected all, or a whole number"),
-        ("text,label\na,x\nb,y", "predict --model M", "cannot read this model"),
+        ("text,label\na,x\nb,y", "predict --model M", "M: cannot be read"),
         ("text,label\na,x\nb,y", "evaluate", "2 different texts cannot fill 10 folds"),
         ("text,label\na,x\nb,y", "evaluate --folds 2 --fold-column f", "Give one"),
         ("text,label,f\na,x,1\nb,y,", "evaluate --fold-column f", "empty in 1 of"),

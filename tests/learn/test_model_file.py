@@ -53,10 +53,10 @@ def test_a_model_opens_after_it_was_indented():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda data: b"", "not a model"),
+        (lambda data: b"", "no model file"),
         (lambda data: data[:-40], "not a whole one"),
-        (lambda data: pickle.dumps({"a": 1}), "not a model"),
-        (lambda data: b'{"model":' + b"[" * 100_000, "not a model"),
+        (lambda data: pickle.dumps({"a": 1}), "no model file"),
+        (lambda data: b'{"model":' + b"[" * 100_000, "no model file"),
         (lambda data: data.replace(b'"version":1', b'"version":2'), "Upgrade actionmine"),
         (lambda data: data.replace(b"Good", b"Gold"), "damaged"),
     ],

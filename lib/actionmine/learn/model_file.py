@@ -2,22 +2,19 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 import numpy as np
 import polars as pl
-import xxhash
 
-from actionmine.errors import UserError
 from actionmine.io.atomic import write_whole
 from actionmine.learn.classifiers import Classifier, Linear, sentiment_of
+from actionmine.rules.envelope import Envelope
 from actionmine.terms.labelled import in_batches
 from actionmine.terms.preprocessing import NGRAMS, REMOVABLE, Preprocessing, as_texts
 
-FORMAT = "actionmine model"
-VERSION = 1
+_FILE = Envelope("model", version=1, remedy="Make one with `actionmine train`.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,47 +52,15 @@ class Model:
         contents = _Contents(
             self.method, self.preprocessing, self.classes, self.terms.to_list(), self.classifier
         )
-        body = msgspec.json.encode(contents, enc_hook=_stored_array)
-        return (
-            msgspec.json.encode(_File(FORMAT, VERSION, xxhash.xxh3_64_hexdigest(body), msgspec.Raw(body)))
-            + b"\n"
-        )
+        return _FILE.seal(contents)
 
     @classmethod
     def from_bytes(cls, data: bytes, where: str = "--model") -> "Model":
-        try:
-            file = msgspec.json.decode(data, type=_File)
-        except (ValueError, RecursionError):
-            file = _File()
-        if file.format != FORMAT:
-            raise UserError(
-                f"{where}: this is not a model, or not a whole one. Make one with `actionmine train`."
-            )
-        if file.version > VERSION:
-            raise UserError(
-                f"{where}: this model is of version {file.version}, and this release reads up to version "
-                f"{VERSION}. Upgrade actionmine."
-            )
-        try:
-            return _checked(file)
-        except (ValueError, OverflowError, RecursionError) as error:
-            raise UserError(f"{where}: this model is damaged ({error}). Copy or train it again.") from None
+        return _FILE.open(data, where, _Contents, _checked)
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
-    where = os.fspath(path)
-    try:
-        data = Path(path).expanduser().read_bytes()
-    except OSError as error:
-        raise UserError(f"{where}: cannot read this model ({error.strerror}). Check its path.") from None
-    return Model.from_bytes(data, where)
-
-
-class _File(msgspec.Struct):
-    format: str = ""
-    version: int = 0
-    checksum: str = ""  # of `model`, with no white space between its parts
-    model: msgspec.Raw = msgspec.Raw(b"{}")
+    return Model.from_bytes(_FILE.read(path), os.fspath(path))
 
 
 class _Contents(msgspec.Struct):
@@ -106,26 +71,7 @@ class _Contents(msgspec.Struct):
     classifier: Classifier
 
 
-class _Array(msgspec.Struct):
-    type: Literal["<f4", "<i4"]
-    shape: list[int]
-    data: bytes  # in base 64
-
-
-def _stored_array(array: np.ndarray) -> _Array:
-    kind: Any = array.dtype.newbyteorder("<").str
-    return _Array(kind, list(array.shape), array.astype(kind).tobytes())
-
-
-def _loaded_array(_: type, stored: Any) -> np.ndarray:
-    array = msgspec.convert(stored, _Array)
-    return np.frombuffer(array.data, array.type).reshape(array.shape).copy()
-
-
-def _checked(file: _File) -> Model:
-    if xxhash.xxh3_64_hexdigest(msgspec.json.format(bytes(file.model), indent=-1)) != file.checksum:
-        raise ValueError("its checksum differs")
-    contents = msgspec.json.decode(file.model, type=_Contents, dec_hook=_loaded_array)
+def _checked(contents: _Contents) -> Model:
     terms, preprocessing = pl.Series("term", contents.terms, pl.String), contents.preprocessing
     if preprocessing.ngrams not in NGRAMS or not REMOVABLE.keys() >= set(preprocessing.remove):
         raise ValueError("its preprocessing is unknown")
