@@ -92,6 +92,6 @@ def test_no_term_is_an_empty_result(run, reviews, selector, tmp_path):
 
 
 def test_too_many_terms_by_classes_are_refused(reviews, monkeypatch):
-    monkeypatch.setattr("actionmine.terms.counting.MOST_CELLS", 11)
-    with pytest.raises(UserError, match="6 terms in 2 classes"):
+    monkeypatch.setattr("actionmine.terms.counting.MOST_CELLS", 1)
+    with pytest.raises(UserError, match="terms in 2 classes need more"):
         features(reviews, ngrams=1)
