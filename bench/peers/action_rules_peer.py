@@ -1,7 +1,7 @@
 """Fits the PyPI package `action-rules` on one workload, and prints its figures as JSON.
 
     python -m venv .bench/action-rules && .bench/action-rules/bin/pip install action-rules==2.1.2
-    .bench/action-rules/bin/python bench/peers/action_rules_peer.py TABLES telco-small [--rules FILE] [--predict N]
+    .bench/action-rules/bin/python bench/peers/action_rules_peer.py TABLES telco-small [--predict N]
 
 TABLES is the folder of telco.csv and adult.csv. The package pins an older NumPy, hence its own environment;
 `WORKLOADS` can be imported from any.

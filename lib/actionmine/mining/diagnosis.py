@@ -34,7 +34,9 @@ def why_no_rules(tally: Counter[str], marking: Marking, rows: int, paper: bool) 
 
 
 def _reason(tally: Counter[str], marking: Marking) -> str:
-    worst = max(_REMEDIES, key=lambda reason: tally[reason])
+    # Prices are put only on rules that pass the thresholds, so they are to blame even where they remove few.
+    by_price = (tally[FORBIDDEN] or tally[TOO_DEAR]) and not tally[NOT_CONFIRMED]
+    worst = max((FORBIDDEN, TOO_DEAR) if by_price else _REMEDIES, key=lambda reason: tally[reason])
     if tally[worst]:
         threshold, remedy = _REMEDIES[worst]
         return (

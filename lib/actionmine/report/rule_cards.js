@@ -4,10 +4,9 @@ function element(tag, text, className = "") {
 
 data.forEach((rule, number) => {
   const card = root.querySelector("template").content.cloneNode(true);
-  card.querySelector(".sentence").append(
-    ...rule.sentence.map((piece, place) => (place % 2 ? element("b", piece) : piece)),
-    ...rule.tags.map((tag) => element("span", tag, "tag")),
-  );
+  const pieces = rule.sentence.map((piece, place) => (place % 2 ? element("b", piece) : piece));
+  card.querySelector(".sentence").append(...pieces);
+  card.querySelector(".tags").append(...rule.tags.map((tag) => element("span", tag, "tag")));
   card.querySelector(".evidence").textContent = rule.evidence;
   rule.shares.forEach((share, side) => {
     card.querySelectorAll(".bar i")[side].style.width = `${100 * share}%`;

@@ -10,7 +10,6 @@ from actionmine.rules import notation
 from actionmine.rules.batches import RuleBatch
 from actionmine.rules.examples import FIRST_RULES
 from actionmine.rules.notation import spell
-from actionmine.rules.pricing import distinct_actions
 from actionmine.rules.rule_set import RuleSet
 
 _BARS = 15
@@ -63,12 +62,17 @@ def add_gains(page: Page, rules: RuleSet) -> None:
 
 
 def add_recurring_changes(page: Page, rules: RuleSet) -> None:
-    actions, before, after = distinct_actions(rules.batch)
-    counts = np.bincount(actions[actions >= 0], minlength=len(after)) * (before != after)
+    batch, terms = rules.batch, rules.layout.terms
+    changes = batch.before != batch.after
+    before, after = batch.before[changes], batch.after[changes]
+    counts = np.bincount(after)
     commonest = np.argsort(-counts, kind="stable")[: min(_BARS, np.count_nonzero(counts))]
-    texts = spell(rules.layout, notation.CHANGES, after[commonest, None], before[commonest, None])
-    labels = list(map(_label, texts))
-    caption = f"The commonest of the {np.count_nonzero(counts):,} changes that some rule makes."
+    labels = []
+    for target in commonest.tolist():
+        sources = terms["value"].gather(np.unique(before[after == target])).fill_null("any")
+        source = " or ".join(sources) if len(sources) <= 2 else f"{len(sources):,} values"
+        labels.append(_label(f"{terms['attribute'][target]}: {source} → {terms['value'][target]}"))
+    caption = f"The commonest of the {np.count_nonzero(counts):,} values that some rule changes to."
     with page.figure(caption, 10.5, _height(labels)) as figure:
         axes = figure.subplots()
         bars = axes.barh(range(len(labels)), counts[commonest], 0.65, color=POSITIVE, tick_label=labels)

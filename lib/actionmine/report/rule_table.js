@@ -1,4 +1,4 @@
-const PAGE = 25;
+const PAGE = 20;
 const { terms, conditions, width, rules, notes, noteOf } = data;
 const ranks = { name: "#", form: "count", values: Int32Array.from(noteOf, (_, rule) => rule + 1) };
 const columns = [ranks, ...data.columns];
@@ -45,13 +45,13 @@ function testFor(word) {
 
 function filter() {
   const words = search.value.toLowerCase().replace(/\s*([<>]=?|=)\s*(?=[-.\d])/g, "$1").split(/\s+/);
-  const tests = words.filter(Boolean).flatMap(partsOf).map(testFor);
+  const tests = words.filter(Boolean).map(asWritten).map(testFor);
   shown = sorted.filter((rule) => tests.every((test) => test(rule)));
   draw(0);
 }
 
 // "SeniorCitizen=1" names a term, not a measure.
-function partsOf(word) {
+function asWritten(word) {
   const [name, value] = word.split("=");
   const isTerm = value && !/[<>]$/.test(name) && !columns.some((column) => column.name.startsWith(name));
   return isTerm ? `${name} = ${value}` : word;
@@ -78,10 +78,10 @@ function draw(first) {
     const row = body.insertRow();
     const measure = ({ values, form }) => add(row, "td", values[rule] === null ? "–" : forms[form](values[rule]), "number");
     measure(ranks);
-    const [changes, where] = [add(row, "td"), add(row, "td")];
-    for (const term of termsOf(rule)) add(term < conditions ? where : changes, "div", terms[term]);
-    add(changes, "small", notes[noteOf[rule]]);
-    where.hidden = !conditions;
+    const cell = add(row, "td");
+    for (const term of termsOf(rule).filter((term) => term >= conditions)) add(cell, "div", terms[term]);
+    const where = termsOf(rule).filter((term) => term < conditions).map((term) => terms[term]).join(", ");
+    add(cell, "small", [where && `if ${where}`, notes[noteOf[rule]]].filter(Boolean).join(" · "));
     data.columns.forEach(measure);
   }
   const end = Math.min(start + PAGE, shown.length);
@@ -96,7 +96,6 @@ for (const column of columns) {
   if (column === ranks) {
     heading.ariaSort = "ascending";
     add(head, "th", "change");
-    add(head, "th", "where").hidden = !conditions;
   }
 }
 search.oninput = filter;

@@ -1,4 +1,4 @@
-"""The report's table of all rules. The page holds them as columns of numbers, and draws one screen at a time."""
+"""The report's table of all rules. The page holds them as numbers, and draws one screen at a time."""
 
 import polars as pl
 

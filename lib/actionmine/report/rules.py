@@ -122,10 +122,10 @@ def _sentence(rule: Rule) -> list[str]:
 def _evidence(rule: Rule, shares: list[float], objects: str) -> str:
     low, high = (f"{100 * end:.0f}" for end in rule.gain_interval)
     attribute, _, wanted = rule.decision
+    before, after = (f"{rule.counts[side]:,} {objects}" for side in ("from_matches", "to_matches"))
     evidence = (
-        f"{attribute} is {wanted} in {shares[0]:.0%} of the {rule.counts['from_matches']:,} {objects} with the "
-        f"old values and {shares[1]:.0%} of the {rule.counts['to_matches']:,} with the new: "
-        f"a gain of {100 * rule.gain:.0f} points ({low} to {high})."
+        f"Of the {before} with the old values, {shares[0]:.0%} have {attribute} {wanted}; of the {after} "
+        f"with the new, {shares[1]:.0%}. The gain is {100 * rule.gain:.0f} points ({low} to {high})."
     )
     if rule.holdout:
         evidence += f" On held-out {objects} it is {100 * rule.holdout['gain']:.0f}."
@@ -133,7 +133,7 @@ def _evidence(rule: Rule, shares: list[float], objects: str) -> str:
 
 
 def _tags(rule: Rule) -> list[str]:
-    amounts = {"cost {} each": rule.cost, "profit {} in all": rule.profit}
+    amounts = {"costs {} each": rule.cost, "expected profit {} in all": rule.profit}
     tags = [form.format(shown(amount, ",.2f")) for form, amount in amounts.items() if amount is not None]
     return tags + ["circular"] * rule.circular
 
@@ -152,7 +152,7 @@ def _add_method(page: Page, rules: RuleSet) -> None:
     if pricing := rules.pricing:
         amounts = {"Benefit per object": pricing.benefit, "Greatest cost": pricing.max_cost}
         facts |= {name: shown(amount, ",.2f") for name, amount in amounts.items() if amount is not None}
-    page.facts(facts)
+    page.table(pl.DataFrame({name: [value] for name, value in facts.items()}))
     layout = rules.layout
     roles = ["decision"] + ["stable"] * layout.stable_count
     rows = [

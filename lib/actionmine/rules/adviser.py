@@ -40,7 +40,7 @@ class Advice:
 def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where each distinct row first stands, and for each row, which of them it is."""
     frame = pl.DataFrame(rows, orient="row")
-    first = frame.select(pl.int_range(pl.len()).min().over(frame.columns)).to_series().to_numpy()
+    first = frame.with_row_index().select(pl.col("index").min().over(frame.columns)).to_series().to_numpy()
     is_first = first == np.arange(len(rows))
     return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[first]
 

@@ -24,7 +24,7 @@ def _match(
     distinct: bool,
     pairs: np.ndarray,
 ) -> tuple[int, int]:
-    """Fill `pairs` with (object, rule), up to `limit` each. Returns the objects done and the pairs written."""
+    """Fill `pairs` with (object, rule), up to `limit` each. Returns the counts of objects and pairs."""
     rows, seen, count = np.zeros(objects.shape[1], np.int64), np.zeros(limit, np.int64), 0
     for number in range(len(objects)):
         if count + limit > len(pairs):

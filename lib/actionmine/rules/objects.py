@@ -49,7 +49,7 @@ class ObjectReader:
         return classes, terms
 
     def decimal_clues(self, table: pl.DataFrame) -> list[Clue]:
-        clues = []
+        clues: list[Clue] = []
         for column in self.columns:
             cells = table[column.name]
             if column.kind in ("numbers", "intervals"):
@@ -85,7 +85,7 @@ class ObjectReader:
 def object_reader(
     rules: RuleSet, source: Source, text_column: str | None, spelling: Spelling
 ) -> tuple[ObjectReader, list[str]]:
-    """With notes for the summary. A table must have each column that a rule names, but need not be decided."""
+    """With notes for the summary. A table must have each column that a rule names, but not the decision."""
     layout, recipe = rules.layout, rules.tweets
     attributes = used_attributes(rules.batch, layout)
     columns = (layout.decision, *(layout.attributes[attribute] for attribute in attributes))

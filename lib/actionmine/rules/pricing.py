@@ -85,7 +85,7 @@ class Pricing:
             return []
         _, before, after = distinct_actions(rules)
         before, after = before[before != after], after[before != after]
-        is_unlisted = np.isnan(self._listed(before, after)) & (self._change_costs(before, after, False) == 0)
+        is_unlisted = np.isnan(self._listed(before, after)) & (self._change_costs(before, after) == 0)
         names = [
             self.layout.attributes[a].name for a in np.unique(self.layout.attribute_of[after[is_unlisted]])
         ]
@@ -101,7 +101,7 @@ class Pricing:
     def _any_value(self, terms: np.ndarray) -> np.ndarray:
         return self.layout.offsets[self.layout.attribute_of[terms]]
 
-    def _change_costs(self, before: np.ndarray, after: np.ndarray, of_objects: bool) -> np.ndarray:
+    def _change_costs(self, before: np.ndarray, after: np.ndarray, of_objects: bool = False) -> np.ndarray:
         """Infinite where forbidden. From an unknown value, a change costs the most that it could."""
         costs = self._known_costs(before, after)
         for place in np.flatnonzero((before == self._any_value(after)) & (before != after)):
@@ -151,7 +151,7 @@ class Pricing:
         return [
             number
             for number, step in enumerate(self.steps)
-            if self._change_costs(*np.array(step.changes).T, of_objects=False).max() < np.inf
+            if self._change_costs(*np.array(step.changes).T).max() < np.inf
         ]
 
     def _cheapest_steps(

@@ -47,7 +47,7 @@ class Rule:
 
     @classmethod
     def from_record(cls, record: dict[str, Any], text: str) -> Self:
-        shaped = {
+        shaped: dict[str, Any] = {
             "changes": tuple(Change(*change.values()) for change in record["changes"]),
             "decision": Change(*record["decision"].values()),
             "gain_interval": tuple(record["gain_interval"]),
@@ -61,7 +61,7 @@ class Rule:
 
 def record_lines(batch: RuleBatch, layout: Layout, decision: dict[str, str]) -> bytes:
     columns = batch.measures.columns
-    held_out = pl.struct(**{name: f"held_{name}" for name in _HELD_OUT}).alias("holdout")
+    held_out = pl.struct(pl.col(f"held_{name}").alias(name) for name in _HELD_OUT).alias("holdout")
     measures = batch.measures.select(
         *_MEASURES,
         pl.struct(name for name in COUNTS if name != "from_wanted").alias("counts"),
@@ -106,8 +106,8 @@ def readable_frame(batch: RuleBatch, layout: Layout, decision: dict[str, str]) -
 
     columns, words = batch.measures.columns, _in_words(batch, layout)
     before, after = pl.col("from_wanted") / pl.col("from_matches"), pl.col("to_hits") / pl.col("to_matches")
-    rule = pl.when(words["stable"] != "").then(words["changes"] + "  (if " + words["stable"] + ")")
-    rule = rule.otherwise(words["changes"])
+    if_stable = pl.when(words["stable"] != "").then(words["changes"] + "  (if " + words["stable"] + ")")
+    rule = if_stable.otherwise(words["changes"])
     if "circular" in columns:
         rule += pl.when("circular").then(pl.lit("  [circular]")).otherwise(pl.lit(""))
     if "steps" in columns:

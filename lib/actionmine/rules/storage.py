@@ -23,13 +23,13 @@ _REMEDY = "Write one with `actionmine arogs ... --save FILE`."
 ENVELOPE = Envelope("rules", 1, _REMEDY)
 
 # Each measure with its kinds of number, as NumPy names them, and its range.
-_COUNT, _SHARE, _GAIN, _FLAG = ("i", 0, 2**31), ("f", 0, 1), ("f", -1, 1), ("b", 0, 1)
+_COUNT, _SHARE, _GAIN, _FLAG = ("i", 0.0, 2.0**31), ("f", 0.0, 1.0), ("f", -1.0, 1.0), ("b", 0.0, 1.0)
 _MONEY = ("f", -1e30, 1e30)
 _REQUIRED = {
     **dict.fromkeys(COUNTS, _COUNT),
-    **dict.fromkeys(("from_matches", "to_matches"), ("i", 1, 2**31)),
+    **dict.fromkeys(("from_matches", "to_matches"), ("i", 1.0, 2.0**31)),
     **dict.fromkeys(("uplift", "gain", "gain_low", "gain_high"), _GAIN),
-    **{"support": ("if", 1, 2**31), "confidence": _SHARE},
+    **{"support": ("if", 1.0, 2.0**31), "confidence": _SHARE},
 }
 _HELD_OUT = {**{f"held_{name}": _COUNT for name in COUNTS}, "held_gain": _GAIN, "held_p": _SHARE}
 _PROFITS = {"profit": _MONEY, "profit_per_object": _MONEY}
