@@ -13,5 +13,6 @@ hadoop-down: setup
 hadoop-demo: hadoop-up
 	@$(CLUSTER) with $(PYTHON) -m mr_jobs.arogs -r hadoop inputs/tweets.jsonl
 
-hadoop-test: setup
+hadoop-test:
+	$(MAKE) setup EXTRAS=dev,spark
 	$(CLUSTER) with $(PYTHON) -m pytest -m cluster tests

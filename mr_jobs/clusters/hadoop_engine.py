@@ -70,8 +70,8 @@ class HadoopEngine(ClusterEngine):
         try:
             if self._folder_exists and {"ALL", "TMP", "HADOOP_TMP"} & set(self.options["cleanup"]):
                 self.hdfs.remove(self._folder)
-        except (ClusterError, UserError) as error:  # it must not hide why the run ended
-            print(f"Could not remove {self._folder}. {error}", file=sys.stderr)
+        except ClusterError as error:  # it must not hide why the run ended
+            print(error, file=sys.stderr)
         finally:
             super().close()
 

@@ -11,7 +11,7 @@ from typing import Any
 from mrjob.hadoop import HadoopJobRunner
 from mrjob.logs.step import _interpret_hadoop_jar_command_stderr
 
-from mr_jobs.clusters.hdfs import ClusterError, Hdfs, stop
+from mr_jobs.clusters.hdfs import ClusterError, Hdfs
 from mr_jobs.clusters.shipping import refuse_unfit_nodes
 
 log = logging.getLogger("mrjob.hadoop")
@@ -114,6 +114,7 @@ class _Client:
         try:
             self._submitted_or_ended.wait(_SUBMIT_SECONDS)
         finally:
-            stop(self._process)
-        if self.job:
-            hdfs.hadoop("job", "-kill", f"job_{self.job}")
+            self._process.terminate()
+            if self.job:
+                hdfs.clean_up("job", "-kill", f"job_{self.job}")
+            self._process.wait()

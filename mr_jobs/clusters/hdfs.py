@@ -77,6 +77,14 @@ class Hdfs:
             raise self.failure(done.stderr)
         return done.stdout
 
+    def clean_up(self, *arguments: str) -> bool:
+        """Run a command that a second Ctrl-C leaves to finish by itself. True if it succeeded."""
+        quiet = subprocess.DEVNULL
+        process = subprocess.Popen(
+            [*self.command, *arguments], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+        )
+        return process.wait() == 0
+
     def failure(self, log: str) -> Exception:
         """`hadoop fs` writes its own complaint as `command: text`, among any number of log lines."""
         complaints = re.findall(r"^-?[a-zA-Z]+: (.*)", log, re.MULTILINE)
@@ -103,8 +111,9 @@ class Hdfs:
     def upload(self, path: Path, url: str, *flags: str) -> None:
         self.fs("-put", *flags, path.absolute().as_uri(), url)
 
-    def remove(self, *urls: str) -> None:
-        self.fs("-rm", "-r", "-f", "-skipTrash", *map(literal, urls))
+    def remove(self, url: str) -> None:
+        if not self.clean_up("fs", "-rm", "-r", "-f", "-skipTrash", literal(url)):
+            raise ClusterError(f"Could not remove {url}.")
 
     def open(self, pattern: str) -> BinaryIO:
         """The matching files' bytes, as one forward-only stream."""

@@ -56,4 +56,4 @@ class HdfsFolder:
         self._hdfs.upload(local, self._url + name, "-f")  # it writes beside the target, then renames
 
     def remove(self, name: str) -> None:
-        self._hdfs.remove(self._url + name)
+        self._hdfs.fs("-rm", "-f", self._url + name)

@@ -14,6 +14,7 @@ from actionmine.errors import UserError
 from mr_jobs.clusters.task_start import PACK_MARK, python_tag
 
 _DRIVER_ONLY = {"jinja2", "matplotlib"}
+_FOR_BUILDING = {".h", ".hpp", ".pxd", ".pxi", ".pyx"}  # a node's time to unpack goes by the number of files
 
 
 def dependencies() -> list[metadata.Distribution]:
@@ -43,7 +44,7 @@ def _files(distribution: metadata.Distribution) -> Iterator[tuple[str, Path]]:
     for file in distribution.files:
         is_test = "tests" in file.parts and file.parts[0] != "numpy"  # numpy.testing imports from its tests
         path = Path(str(distribution.locate_file(file)))
-        if file.parts[0] != ".." and not is_test and path.is_file():
+        if file.parts[0] != ".." and not is_test and file.suffix not in _FOR_BUILDING and path.is_file():
             yield str(file), path
 
 

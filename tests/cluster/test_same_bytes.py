@@ -77,6 +77,22 @@ def test_a_table_from_local_files(runner, run, expected, messy_folder, applicati
     assert len(applications()) == (runner == "hadoop")
 
 
+@pytest.mark.parametrize(
+    "command", [["caaria", "--block-rows=20"], ["cluster", "--exact-limit=50", "--micro-clusters=20"]]
+)
+def test_commands_on_labelled_text(command, run, tmp_path):
+    rng, path = random.Random(0), tmp_path / "texts.csv"
+    words = {
+        "up": ["good", "great", "happy", "fine", "flight", "crew"],
+        "down": ["bad", "awful", "late", "sad", "flight", "bag"],
+    }
+    labels = rng.choices(list(words), k=200)
+    path.write_text("text,label\n" + "".join(f"{' '.join(rng.sample(words[x], 4))},{x}\n" for x in labels))
+    inline = run(*command, path)
+    assert inline.records
+    assert output(run(*command, "-r", "hadoop", "--num-cores=2", path)) == inline.out
+
+
 @pytest.mark.parametrize("runner", ["hadoop", "spark"])
 def test_a_table_from_and_to_hdfs(runner, run, expected, messy_folder, hdfs, hdfs_folder):
     hdfs.fs("-mkdir", "-p", f"{hdfs_folder}/out")
@@ -174,7 +190,7 @@ def bare_python(tmp_path):
 
 def test_nodes_with_only_python(run, table, expected, bare_python, tmp_path):
     options = [f"--python-bin={bare_python}", "--num-cores=1", *MINING, table]
-    refused = run("arogs", "-r", "hadoop", "--jobconf=mapreduce.map.maxattempts=1", *options)
+    refused = run("arogs", "-r", "hadoop", "--jobconf=mapreduce.map.maxattempts=2", *options)
     assert (refused.status, "actionmine pack" in refused.err) == (2, True)
     pack = tmp_path / "my packages.tar.gz"
     subprocess.run([sys.executable, "-m", "mr_jobs.pack", pack], check=True)
