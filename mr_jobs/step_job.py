@@ -63,6 +63,7 @@ class StepJob(MRJob):
 
         def write_counted(key: str, value: Any) -> bytes:
             line = write(key, value)
+            self.stderr.write(b"\n")  # Hadoop misses a counter that follows a library's unfinished line
             self.increment_counter(SIZE_COUNTERS, channel_of(key), read(line)[1].size)
             if key == REPORT and value.error:
                 self.increment_counter(ERROR_COUNTERS, "tasks")

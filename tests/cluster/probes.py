@@ -64,6 +64,7 @@ class Bulky(Step):
     def map(self, records):
         for key, number in records:
             yield f"{ROWS}/{key}", np.zeros(40 << 20, np.uint8)
+            print("an unfinished line", end="", flush=True)
             yield "small", number
 
 

@@ -1,0 +1,1 @@
+"""The clusters: their shared configuration, the loopback launcher and the Docker files."""
