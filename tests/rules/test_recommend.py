@@ -160,3 +160,11 @@ def test_the_same_bytes_on_every_runner_and_split(run, saved, inputs, tmp_path):
     assert run("recommend", tmp_path, *flags, "-r", "local").out == inline.out
     assert all(r["customer"] == f"C{r['row']:04d}" for r in map(json.loads, inline.out.splitlines()))
     assert len(inline.records) == 399
+
+
+def test_a_choice_of_rules_is_a_rule_set(saved, inputs):
+    rules = actionmine.load_rules(saved)
+    for cheap in (rules[rules.to_pandas().cost < 60], rules[rules.to_polars()["cost"].fill_null(99) < 60]):
+        assert set(cheap.recommend(inputs / "customers.csv")["cost"]) == {35, 40, None}
+    assert list(rules[[-1, 0]]) == [rules[-1], rules[0]]
+    assert len(rules[[]]) == 0

@@ -19,7 +19,7 @@ _PERCENT = "{x:.0%}"
 
 def _label(text: str) -> str:
     printable = "".join(sign if sign.isprintable() else " " for sign in text[:400])
-    return textwrap.fill(printable, 72, max_lines=2, placeholder=" …")
+    return textwrap.fill(printable, 72, max_lines=2, placeholder=" …", break_on_hyphens=False)
 
 
 def _rule_labels(batch: RuleBatch, rules: RuleSet) -> list[str]:

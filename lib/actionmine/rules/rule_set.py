@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, overload
 
+import numpy as np
 import polars as pl
 
 from actionmine.io.atomic import write_whole
@@ -51,11 +52,17 @@ class RuleSet(Sequence[Rule]):
     def __getitem__(self, index: int) -> Rule: ...
 
     @overload
-    def __getitem__(self, index: slice) -> "RuleSet": ...
+    def __getitem__(
+        self, index: "slice | Sequence[int] | np.ndarray | pl.Series | pd.Series"
+    ) -> "RuleSet": ...
 
-    def __getitem__(self, index: int | slice) -> "Rule | RuleSet":
+    def __getitem__(self, index: Any) -> "Rule | RuleSet":
+        """By a number, a slice, a list of numbers, or a mask such as `rules.to_pandas().gain > 0.3`."""
         if isinstance(index, slice):
             return replace(self, batch=self.batch[index])
+        if np.ndim(index):
+            which = np.asarray(index) if len(index) else slice(0)
+            return replace(self, batch=self.batch[np.arange(len(self))[which]])
         place = range(len(self))[index]
         return next(iter(self[place : place + 1]))
 
