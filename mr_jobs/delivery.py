@@ -1,22 +1,21 @@
 """Where a command's result goes."""
 
-import contextlib
 import dataclasses
 import os
 import shutil
-import stat
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
 from actionmine.errors import UserError
 from actionmine.flow import Engine
 from actionmine.io import files
-from actionmine.io.atomic import Staging, check_writable, is_device
+from actionmine.io.atomic import Staging
+from actionmine.io.destinations import check_apart, local_inputs, paths_of
 from actionmine.io.results import Result
-from actionmine.options import Options, flag_of, one_of, option, output_path, path, switch
+from actionmine.options import Options, one_of, option, output_path, path, switch
 
 _EXTENSIONS = {"jsonl": "jsonl", "csv": "csv", "text": "txt"}
 _IN_MEMORY_BYTES = 16 << 20
@@ -51,8 +50,8 @@ class Delivery:
         self._remote = engine.remote_folder(folder) if folder and files.is_url(folder) else None
         self._name = f"actionmine-{command}.{_EXTENSIONS[self._format]}"
         self._stale: list[str] = []  # this command's earlier results in other formats
-        read = [*inputs, *(name for _, name in _paths(options, path))]
-        written = [*_paths(options, output_path), *_paths(output, output_path)]
+        read = [*inputs, *(name for _, name in paths_of(options, path))]
+        written = [*paths_of(options, output_path), *paths_of(output, output_path)]
         if folder:
             held = self._remote.names() if self._remote else _local_names(folder)
             if not output.overwrite and any(not name.startswith(".") for name in held):
@@ -68,7 +67,7 @@ class Delivery:
             else:
                 _check_outside_inputs(folder, inputs)
                 written += [("--output-dir", target) for target in targets]
-        _check_apart(written, read, uses_stdout=not folder)
+        check_apart(written, read, uses_stdout=not folder)
 
     def deliver(self, result: Result) -> None:
         """Raises BrokenPipeError, with every file in place, if the reader of standard output has left."""
@@ -116,12 +115,6 @@ def _print(held: IO[bytes]) -> bool:
     return True
 
 
-def _paths(options: Options, parser: object) -> Iterator[tuple[str, str]]:
-    for field in dataclasses.fields(options):
-        if field.metadata["parse"] is parser and (name := getattr(options, field.name)):
-            yield flag_of(field), name
-
-
 def _local_names(folder: str) -> list[str]:
     try:
         return [entry.name for entry in files.local_path(folder).iterdir()]
@@ -131,44 +124,9 @@ def _local_names(folder: str) -> list[str]:
         raise UserError(f"--output-dir {folder}: {error.strerror}. Name a new or empty folder.") from None
 
 
-def _identity(file: Path | IO[str]) -> tuple[int, int] | None:
-    """Equal for two names of one ordinary file, links included."""
-    with contextlib.suppress(OSError, ValueError, AttributeError):
-        status = file.stat() if isinstance(file, Path) else os.fstat(file.fileno())
-        if stat.S_ISREG(status.st_mode):
-            return status.st_dev, status.st_ino
-    return None
-
-
-def _local_inputs(names: Sequence[str]) -> Iterator[Path]:
-    return (match for name in names if not files.is_url(name) for match in files.matching_paths(name))
-
-
-def _check_apart(written: list[tuple[str, str]], read: Sequence[str], uses_stdout: bool) -> None:
-    """No destination may be an input, or another destination."""
-    inputs = {_identity(sys.stdin)} if "-" in read else set()
-    for match in _local_inputs(read):
-        inputs.update(map(_identity, files.files_under(match) if match.is_dir() else [match]))
-    inputs.discard(None)
-    stdout = _identity(sys.stdout) if uses_stdout else None
-    if stdout in inputs:
-        raise UserError("Standard output is redirected to an input file. Send it to another file.")
-    taken: dict[object, str] = {stdout: "standard output"} if stdout else {}
-    targets = [check_writable(name, flag) for flag, name in written]
-    for (flag, name), target in zip(written, targets, strict=True):
-        if any(target in other.parents for other in targets):
-            raise UserError(f"{flag} {name}: is a folder that other output goes into. Name a file.")
-        if _identity(target) in inputs:
-            raise UserError(f"{flag} {name}: this is an input, and would be lost. Choose another path.")
-        key = _identity(target) or target
-        if key in taken and not is_device(target):
-            raise UserError(f"{flag} {name}: {taken[key]} goes to the same file. Choose another path.")
-        taken[key] = flag
-
-
 def _check_outside_inputs(folder: str, inputs: Sequence[str]) -> None:
     target = files.local_path(folder).resolve()
-    for match in _local_inputs(inputs):
+    for match in local_inputs(inputs):
         if match.is_dir() and target.is_relative_to(match.resolve()):
             raise _inside_input(folder, str(match))
 

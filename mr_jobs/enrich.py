@@ -4,7 +4,6 @@ from actionmine.flow import Engine
 from actionmine.io.results import Result
 from actionmine.io.sources import Source
 from actionmine.mining.options import EnrichOptions
-from actionmine.report.summaries import with_table_report
 from actionmine.tweets.enrichment import enrich_tweets
 from mr_jobs.command import Command
 
@@ -17,7 +16,7 @@ class MREnrich(Command):
     OPTIONS = EnrichOptions
 
     def produce(self, engine: Engine, source: Source, options: EnrichOptions) -> Result:
-        return with_table_report(enrich_tweets(engine, source, options), options.report)
+        return enrich_tweets(engine, source, options)
 
 
 if __name__ == "__main__":

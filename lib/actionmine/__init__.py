@@ -15,6 +15,18 @@ _HOMES = {
     "load_rules": "rules.storage",
     "Rule": "rules.records",
     "RuleSet": "rules.rule_set",
+    "features": "learn.api",
+    "train": "learn.api",
+    "evaluate": "learn.api",
+    "load_model": "learn.model_file",
+    "Model": "learn.model_file",
+    "TermVectorizer": "terms.estimators",
+    "TermSelector": "terms.estimators",
+    "TermClassifier": "learn.estimators",
+    "TextClassifier": "learn.estimators",
+    "caaria": "reduction.pipeline",
+    "cluster": "clustering.pipeline",
+    "Clustering": "clustering.pipeline",
 }
 __all__ = list(_HOMES)
 

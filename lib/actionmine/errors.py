@@ -11,7 +11,7 @@ class UserError(ValueError):
 def unknown(kind: str, name: str, known: Iterable[str], where: str) -> UserError:
     """Refuse `name`, offering the nearest of the `known` names."""
     by_key = {candidate.lower(): candidate for candidate in sorted(known)}
-    nearest = difflib.get_close_matches(name.lower(), by_key, n=3, cutoff=0.5)
+    nearest = difflib.get_close_matches(name.lower(), by_key, n=3, cutoff=0.6)
     if nearest:
         hint = f"Did you mean {' or '.join(repr(by_key[key]) for key in nearest)}?"
     else:

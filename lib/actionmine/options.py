@@ -13,6 +13,7 @@ from actionmine.errors import UserError, unknown
 Parser = Callable[[Any], Any]
 
 _NUMBER = re.compile(r"[+-]?(\d{1,30}[.,]?\d{0,30}|[.,]\d{1,30})([eE][+-]?\d{1,2})?", re.ASCII)
+_LIST_ITEM = re.compile(r'\s*"([^"]*)"\s*(?:,|$)|([^,]+)')
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -77,8 +78,10 @@ def output_path(value: Any) -> str:
 
 
 def names(value: Any) -> tuple[str, ...]:
-    """A comma list, or any iterable of names, which are then taken whole."""
-    items = value.split(",") if isinstance(value, str) else value if isinstance(value, Iterable) else [value]
+    """A comma list, with quotes around a name that holds a comma; or any iterable of whole names."""
+    if isinstance(value, str):
+        value = [quoted or bare for quoted, bare in _LIST_ITEM.findall(value)]
+    items = value if isinstance(value, Iterable) else [value]
     return tuple(dict.fromkeys(name for item in items if (name := text(item))))
 
 

@@ -132,3 +132,11 @@ def test_gain_interval_is_newcombes():
 def test_false_discovery_limit_steps_up():
     assert false_discovery_limit(np.array([0.029, 0.011, 0.025, 0.045]), 5, 0.05) == 0.029
     assert false_discovery_limit(np.array([0.02]), 5, 0.05) < 0
+
+
+def test_the_from_side_may_have_its_own_support():
+    frame = as_frame(random_rows(1, 300))
+    options = {"stable": "C", "algorithm": "apriori", "paper": True, "certainty": 0.4, "min_confidence": 0}
+    every = mine_in_shares(frame, 1, min_support=1, **options)
+    expected = [rule for rule in every if rule["counts"]["to_hits"] >= 6 and rule["counts"]["from_hits"] >= 3]
+    assert mine_in_shares(frame, 1, min_support=6, from_support=3, **options) == expected != []

@@ -137,3 +137,19 @@ def test_top_keeps_no_more_than_it_needs(tmp_path):
     assert changes == [
         {"attribute": "A", "from": "v0000", "to": f"v{number:04}"} for number in range(1, 20, 2)
     ]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"holdout": 1e-6}, "--holdout: no row"),
+        ({"holdout": 0.999999}, "--holdout"),
+        ({"decision": "N", "cuts": "N=5,100", "source": "lowest", "target": "highest"}, "--to: no row"),
+        ({"merge": "sum"}, "need --forest"),
+        ({"fdr": 0.1}, "needs --holdout"),
+    ],
+)
+def test_options_that_cannot_work_are_refused(options, message):
+    frame = as_frame([row | {"N": str(number)} for number, row in enumerate(random_rows(0, 30))])
+    with pytest.raises(actionmine.UserError, match=message):
+        actionmine.mine(frame, stable="C", **WANTED_CHANGE | options)

@@ -105,3 +105,15 @@ def test_rules_come_by_the_measure_then_uplift_support_and_text(sort):
         rules, key=lambda rule: (-getattr(rule, sort), -rule.uplift, -rule.support, rule.text)
     )
     assert list(actionmine.mine(as_frame(random_rows(5, 200)), top=30, **options)) == rules[:30]
+
+
+def test_the_split_ignores_how_names_and_numbers_are_spelled():
+    rows = random_rows(0, 1500, attributes="ABC")
+
+    def mined(name, spell):
+        spelled = [{name: spell(number % 7 * 500.5)} | row for number, row in enumerate(rows)]
+        rules = actionmine.mine(as_frame(spelled), holdout=0.3, **WANTED_CHANGE, **LOOSE)
+        return sorted(str(rule.counts | rule.holdout) for rule in rules)
+
+    assert mined("a2", str) == mined("A2", "${:,.2f}".format) != []
+    assert mined("*", str)

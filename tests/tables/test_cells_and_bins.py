@@ -129,3 +129,29 @@ def test_typed_columns_of_a_frame():
         "(0, 5]": 2,
         "(5, 9]": 1,
     }
+
+
+@pytest.mark.parametrize(
+    ("others", "message"),
+    [(["-", "unknown"] * 20, "holds '-'"), ([f"{n},5" for n in range(20)], "both decimal marks")],
+)
+def test_a_column_is_never_left_unbinned_in_silence(others, message):
+    with pytest.raises(actionmine.UserError, match=message):
+        value_counts([f"{n}.5" for n in range(20)] + others)
+
+
+def test_padded_numbers_and_numeric_markers():
+    assert len(value_counts([f"{hour:02}" for hour in range(24)])) == 5
+    assert value_counts(["-999", "-999.0", "-999.00", "1.5"], missing="-999") == {"1.5": 1}
+
+
+@pytest.mark.parametrize("name", ["id", "customerid", "CUSTOMERID", "Shop ID", "Unnamed: 0", "paid"])
+def test_which_names_are_ids(name):
+    rules = actionmine.lers(pl.DataFrame({name: range(40), "X": "x", "D": "d"}), decision="D")
+    assert any(name in rule.terms for rule in rules) == (name == "paid")
+
+
+def test_a_name_with_a_comma_and_a_decision_that_was_cut_before():
+    frame = pd.DataFrame({"a, b": list("xxyy"), "c": "z", "D": pd.cut([9, 9, 11, 11], [5, 10, 20])})
+    [rule] = actionmine.lers(frame, decision="D", target="lowest", flexible='"a, b", c', certainty=1)
+    assert (rule.terms, rule.decision["value"]) == ({"a, b": "x"}, "(5, 10]")

@@ -17,8 +17,9 @@ from actionmine.clustering.steps import LEADERS, MEMBERS, SUMS, Describe, Gather
 from actionmine.errors import UserError
 from actionmine.flow import ROWS, Engine
 from actionmine.io.atomic import write_whole
+from actionmine.io.calls import opened
 from actionmine.io.results import Frames, Result, reading_summary
-from actionmine.io.sources import Source, open_source
+from actionmine.io.sources import Source
 from actionmine.terms.counting import sum_frequencies
 from actionmine.terms.preprocessing import Preprocessing
 
@@ -33,8 +34,8 @@ class Clustering:
 def cluster(data: Any, **options: Any) -> Clustering:
     """Split the texts of a frame or file into a positive and a negative cluster. Options as the command's."""
     parsed = ClusterOptions.from_keywords(options)
-    with Engine() as engine:
-        frames, findings = _find(engine, open_source(data, parsed, engine), parsed)
+    with opened(data, parsed) as (engine, source):
+        frames, findings = _find(engine, source, parsed)
         if parsed.report:
             write_whole(parsed.report, report(findings, parsed))
         return Clustering(pl.concat(frames()), findings.fit.sizes(), findings.fit.scores())

@@ -28,13 +28,17 @@ _JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.gz|\.bz2)?$", re.IGNORECASE)
 _BESIDE_ASCII = b"\0\xef\xbb\xbf\xff\xfe"  # byte-order marks, and the upper half of UTF-16
 
 
-def as_frame(inputs: Any, options: ReadOptions) -> Part | None:
+def is_frame(inputs: Any) -> bool:
     pandas = sys.modules.get("pandas")  # whoever has a pandas frame has paid for the import
-    if isinstance(inputs, pl.LazyFrame):
-        inputs = inputs.collect()
-    if isinstance(inputs, pl.DataFrame) or (pandas and isinstance(inputs, pandas.DataFrame)):
-        return Frame(inputs, options)
-    return None
+    return isinstance(inputs, pl.DataFrame | pl.LazyFrame) or bool(
+        pandas and isinstance(inputs, pandas.DataFrame)
+    )
+
+
+def as_frame(inputs: Any, options: ReadOptions) -> Part | None:
+    if not is_frame(inputs):
+        return None
+    return Frame(inputs.collect() if isinstance(inputs, pl.LazyFrame) else inputs, options)
 
 
 def input_names(inputs: Any) -> list[str]:

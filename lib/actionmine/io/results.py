@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from actionmine.io.atomic import Staging
 from actionmine.io.parts import SKIPPED
 from actionmine.io.writers import csv_chunks, text_chunks
 
@@ -21,6 +22,11 @@ class Result:
     readable: Frames | None = None  # for a terminal, where it differs from `flat`
     json_lines: Callable[[], Iterable[bytes]] | None = None  # where the keys differ from row to row
     files: dict[str, Callable[[], bytes]] = field(default_factory=dict)  # reports and models, by path
+
+    def write_files(self) -> None:
+        with Staging() as staging:
+            for name, contents in self.files.items():
+                staging.write(name, contents())
 
     def chunks(self, format: str) -> Iterator[bytes]:
         if format == "jsonl":

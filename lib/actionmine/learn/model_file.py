@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from actionmine.io.atomic import write_whole
+from actionmine.io.envelope import Envelope
 from actionmine.learn.classifiers import Classifier, Linear, sentiment_of
-from actionmine.rules.envelope import Envelope
 from actionmine.terms.labelled import in_batches
 from actionmine.terms.preprocessing import NGRAMS, REMOVABLE, Preprocessing, as_texts
 

@@ -35,6 +35,8 @@ class Goal:
         layout, is_apriori = table.layout, options.algorithm == "apriori"
         marking = marking_for(options, table, target, minimal=not is_apriori)
         min_from_hits = marking.min_hits if is_apriori or options.measure == "two-sided" else 1
+        if options.from_support:
+            min_from_hits = options.from_support.of(table.rows)
         limits = None
         if options.significance_level:
             values = [_values_present(table, attribute) for attribute in range(len(layout.attributes))]

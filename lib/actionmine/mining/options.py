@@ -12,6 +12,8 @@ from actionmine.tweets.options import TweetOptions
 
 NO_LIMIT, OFF = "none", "off"
 
+_USUAL_LEVEL = Fraction(1, 20)
+
 
 @dataclass(frozen=True)
 class Support:
@@ -96,7 +98,7 @@ class LersOptions(EnrichOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class BaselineOptions(TweetOptions):
-    """The original programs (each implies --paper)."""
+    """The original programs (--forest and the two files imply --paper)."""
 
     forest: int | None = option(None, whole(1, 10_000), "N", "mine N partitions apart: approximate")
     split: str = option("random", one_of("random", "stratified"), "random|stratified", "how to partition")
@@ -124,7 +126,7 @@ class ActionOptions(LersOptions, CostOptions, BaselineOptions):
         None, level_or_off, "LEVEL|off", "the accepted chance of any rule from noise (default: 0.05)"
     )
     holdout: Fraction | None = option(None, part, "SHARE", "instead, confirm rules on this share of the rows")
-    fdr: Fraction = option(Fraction(1, 20), level, "LEVEL", "its false discovery rate (default: 0.05)")
+    fdr: Fraction = option(_USUAL_LEVEL, level, "LEVEL", "its false discovery rate (default: 0.05)")
     prune: bool = switch("drop a rule when a more general one is at least as good")
     sort: str = option(
         "uplift",
@@ -134,6 +136,9 @@ class ActionOptions(LersOptions, CostOptions, BaselineOptions):
     )
     min_stable: int = option(0, whole(0), "N", "apriori: stable terms in a rule (default: 0)")
     min_flexible: int = option(1, whole(1), "N", "apriori: flexible terms in a rule (default: 1)")
+    from_support: Support | None = option(
+        None, support, "ROWS|SHARE", "apriori: the from-side's (default: --min-support)"
+    )
     from_certainty: Fraction = option(Fraction(0), share, "SHARE", "apriori: the from-side's (default: 0)")
     seed: int = option(0, whole(0, 2**63 - 1), "N", "for --holdout and --forest (default: 0)")
     save: str | None = option(None, output_path, "FILE", "also store the rules, for recommend")
@@ -150,8 +155,15 @@ class ActionOptions(LersOptions, CostOptions, BaselineOptions):
             raise UserError("--holdout cannot confirm the approximate rules of --forest. Choose one.")
         if self.holdout and self.significance not in (None, OFF):
             raise UserError("--holdout takes the place of --significance. Set its level with --fdr.")
-        if self.algorithm != "apriori" and (self.min_stable or self.min_flexible > 1 or self.from_certainty):
-            raise UserError("--min-stable, --min-flexible and --from-certainty need --algorithm apriori.")
+        apriori_only = self.min_stable or self.min_flexible > 1 or self.from_certainty or self.from_support
+        if apriori_only and self.algorithm != "apriori":
+            raise UserError(
+                "--min-stable, --min-flexible, --from-support and --from-certainty need --algorithm apriori."
+            )
+        if not self.forest and (self.split, self.merge) != ("random", "vote"):
+            raise UserError("--split and --merge need --forest N.")
+        if not self.holdout and self.fdr != _USUAL_LEVEL:
+            raise UserError("--fdr needs --holdout, such as --holdout 0.3.")
 
     @property
     def least_confidence(self) -> Fraction:
@@ -160,5 +172,5 @@ class ActionOptions(LersOptions, CostOptions, BaselineOptions):
     @property
     def significance_level(self) -> Fraction | None:
         if self.significance is None:
-            return None if self.paper or self.holdout else Fraction(1, 20)
+            return None if self.paper or self.holdout else _USUAL_LEVEL
         return self.significance if isinstance(self.significance, Fraction) else None

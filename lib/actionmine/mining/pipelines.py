@@ -63,10 +63,17 @@ def action_rules(engine: Engine, source: Source, options: ActionOptions) -> tupl
     holdout = Holdout(options.holdout, options.seed) if options.holdout else None
     prepared = prepare(engine, source, options, holdout)
     layout = prepared.layout
-    source_code, target_code = _class_codes(layout, *wanted_change)
+    source_code, target_code = _class_codes(layout, *wanted_change, is_split=bool(holdout))
     derived = (VERB, KEYWORD, *prepared.read_columns) if prepared.recipe else ()
     pricing = price_files.pricing(layout, [*source.columns, *derived])
     table = prepared.fold(engine)
+    for flag, code in (("--from", source_code), ("--to", target_code)):
+        if not table.class_rows(code):
+            raise UserError(
+                f"{flag}: no row is in {layout.decision.values[code - 1]!r}. Choose other --cuts."
+            )
+    if holdout and not len(table.held):
+        raise UserError(f"--holdout: no row of the {table.rows:,} was held out. Give it a larger share.")
     goal = Goal.of(options, table, source_code, target_code)
     if options.forest:
         rules, tally = forest_rules(engine, table, goal)
@@ -111,9 +118,10 @@ def _wanted_change(source: Source, options: ActionOptions) -> tuple[str, str]:
     return options.source, options.target
 
 
-def _class_codes(layout: Layout, source: str, target: str) -> tuple[int, int]:
-    source_code = layout.decision.code_of(source, layout.spelling, "--from", "class")
-    target_code = layout.decision.code_of(target, layout.spelling, "--to", "class")
+def _class_codes(layout: Layout, source: str, target: str, is_split: bool) -> tuple[int, int]:
+    among = ", among the rows that --holdout leaves to mine" if is_split else ""
+    source_code = layout.decision.code_of(source, layout.spelling, f"--from{among}", "class")
+    target_code = layout.decision.code_of(target, layout.spelling, f"--to{among}", "class")
     if source_code == target_code:
         raise UserError(
             f"--from and --to are the same class, {target!r}. An action rule needs two different ones."

@@ -59,9 +59,7 @@ def _prepare_table(
         raise UserError(f"There is no column to mine beside the decision, {roles.decision.name!r}.")
     rows, earlier = engine.read(source, roles.names), []
     if holdout:
-        step = HoldOutRows(
-            holdout, roles.names[0], roles.names[1:], options.spelling, engine.partitions(rows)
-        )
+        step = HoldOutRows(holdout, roles.names, options.spelling, engine.partitions(rows))
         rows = engine.run(step, rows)
         earlier.append(rows)
     columns, tally, notes = _profile(engine, source, options, roles.requests, rows)
@@ -78,8 +76,10 @@ def _prepare_tweets(
     spelling = options.spelling
     inputs = TweetColumns(source, options, spelling)
     roles = inputs.roles(options)
+    if options.model and options.label_column:
+        raise UserError("--label-column and --model both give the sentiment. Choose one.")
     model = None
-    if options.model and not options.label_column:
+    if options.model:
         from actionmine.learn.model_file import load_model
 
         model = load_model(options.model)
@@ -113,7 +113,10 @@ def _profile(
     settled = settle_decimal_marks(profiles, options.decimal, source.decimal_mark, source.delimiter == ";")
     columns = {column.name: column for column in settled if len(column)}
     if requests[0].name not in columns:
-        raise UserError(f"No row to mine has a value for the decision, {requests[0].name!r}.")
+        raise UserError(
+            f"No row is left to mine: each lacks a value for {requests[0].name!r}, is a tweet with no text, "
+            "or went to --holdout."
+        )
     return columns, output.tally(), [profile.note for profile in profiles if profile.note]
 
 

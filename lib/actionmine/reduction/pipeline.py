@@ -10,9 +10,9 @@ import polars as pl
 
 from actionmine.errors import UserError
 from actionmine.flow import ROWS, TALLY, Engine, Record, Step, part_key
-from actionmine.io.atomic import write_whole
+from actionmine.io.calls import records_of
 from actionmine.io.results import Result
-from actionmine.io.sources import Source, open_source
+from actionmine.io.sources import Source
 from actionmine.options import option, output_path, whole
 from actionmine.reduction.blocks import Blocks, signatures
 from actionmine.reduction.merging import absorbers
@@ -176,9 +176,4 @@ def _outcome(before: int, after: int, step: MergeBlocks, options: CaariaOptions)
 
 def caaria(data: Any, **options: Any) -> pl.DataFrame:
     """Merge the labelled texts of a frame or file into rows of `text, label, terms, rows`."""
-    parsed = CaariaOptions.from_keywords(options)
-    with Engine() as engine:
-        result = reduce_texts(engine, open_source(data, parsed, engine), parsed)
-        for name, contents in result.files.items():
-            write_whole(name, contents())
-        return pl.concat(result.records())
+    return records_of(reduce_texts, data, CaariaOptions.from_keywords(options))

@@ -21,7 +21,11 @@ class Spelling:
         trimmed = cells.str.strip_chars()
         if (trimmed.str.len_bytes() != trimmed.str.len_chars()).any():
             trimmed = trimmed.str.normalize("NFC")
-        absent = self.key(trimmed).is_in(["", *map(self.key_of, self.missing)])
+        markers = ["", *map(self.key_of, self.missing)]
+        # In a column with decimals, the marker -999 is saved as -999.0.
+        whole = [marker for marker in markers if marker.lstrip("-").isdigit()]
+        markers += [marker + mark + "0" * zeros for marker in whole for mark in ".," for zeros in range(1, 7)]
+        absent = self.key(trimmed).is_in(markers)
         return trimmed.set(absent.fill_null(False), None) if absent.any() else trimmed
 
     def key(self, cleaned: pl.Series) -> pl.Series:

@@ -76,8 +76,12 @@ class Column:
         matches = (printed == spelling.key_of(typed).replace(", ", ",")).arg_true()
         if len(matches):
             return int(matches[0]) + 1
-        if self.kind in ("numbers", "intervals") and typed.strip().lower() in ("lowest", "highest"):
-            return 1 if typed.strip().lower() == "lowest" else len(self)
+        if (end := typed.strip().lower()) in ("lowest", "highest"):
+            if self.kind in ("numbers", "intervals"):
+                return 1 if end == "lowest" else len(self)
+            starts = self.values.str.extract(r"^[(\[](.+),.+[)\]]$").cast(pl.Float64, strict=False)
+            if not starts.has_nulls():  # binned before it got here
+                return 1 + int(starts.arg_sort()[0 if end == "lowest" else -1])
         if self.kind != "intervals" and (code := int(self.encode(pl.Series([typed]), spelling)[0])):
             return code
         ends = ["lowest", "highest"] if self.kind == "intervals" else []

@@ -10,7 +10,6 @@ import polars as pl
 from actionmine.flow import ROWS, Record, Step, stable_hash
 from actionmine.flow.shuffling import scatter, scramble
 from actionmine.tables.cells import Spelling
-from actionmine.tables.columns import text_keys
 
 # How many input rows a frame's row stands for in each part. A frame without them is all mined, once.
 MINED, HELD = "␞mined", "␞held"
@@ -54,26 +53,32 @@ class HoldOutRows(Step):
     light = True
 
     holdout: Holdout
-    decision: str
-    attributes: Sequence[str]
+    columns: Sequence[str]  # the decision first
     spelling: Spelling
     parts: int
 
     def map(self, records: Iterator[Record]) -> Iterator[Record]:
         for _, frame in records:
-            folded = self._fold(weighted(frame))
-            keys = [text_keys(self.spelling.clean(folded[name]), self.spelling) for name in self.attributes]
-            row_text = pl.select(
-                pl.concat_str([key.fill_null("") for key in keys], separator="\t")
-            ).to_series()
-            hashes = stable_hash(row_text.str.replace_all("[.,]", ""))  # the same with either decimal mark
+            # By number, since Polars takes the name `*` for every column.
+            cells = {str(number): frame[name] for number, name in enumerate(self.columns)}
+            folded = _fold(weighted(pl.DataFrame(cells)))
+            places = sorted(range(1, len(cells)), key=lambda place: self.columns[place].lower())
+            keys = [self._key(folded[str(place)]) for place in places]
+            hashes = stable_hash(pl.select(pl.concat_str(keys, separator="\t")).to_series())
             yield from scatter(ROWS, folded.with_columns(pl.Series(_HASH, hashes)), hashes, self.parts)
 
     def reduce(self, key: str, values: Iterator[pl.DataFrame]) -> Iterator[Record]:
-        rows = self._fold(pl.concat(values), _HASH)
-        classes = text_keys(self.spelling.clean(rows[self.decision]), self.spelling)
-        rows = rows.sort(_HASH, classes, *self.attributes, self.decision)
-        yield key, self.holdout.split(rows, rows[_HASH].to_numpy()).drop(_HASH)
+        rows = _fold(pl.concat(values))
+        names = {str(number): name for number, name in enumerate(self.columns)}
+        rows = rows.sort(_HASH, self._key(rows["0"]), *names)
+        split = self.holdout.split(rows, rows[_HASH].to_numpy())
+        yield key, pl.DataFrame({names.get(cells.name, cells.name): cells for cells in split.drop(_HASH)})
 
-    def _fold(self, frame: pl.DataFrame, *more: str) -> pl.DataFrame:
-        return frame.group_by(self.decision, *self.attributes, *more).agg(pl.col(MINED).sum())
+    def _key(self, cells: pl.Series) -> pl.Series:
+        """The same however a value was spelled: $1,250.50 and 1250,5 both give 12505."""
+        letters_and_digits = self.spelling.key(self.spelling.clean(cells)).str.replace_all(r"\W", "")
+        return letters_and_digits.str.strip_chars("0").fill_null("\0")
+
+
+def _fold(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.group_by(pl.exclude(MINED, HELD)).agg(pl.col(MINED).sum())

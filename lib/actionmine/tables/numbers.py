@@ -10,8 +10,8 @@ _UNITS = r"^\p{Sc}\s?|\s?[\p{Sc}%]$"
 
 def _pattern(mark: str) -> tuple[str, str]:
     grouping = rf"[{',' if mark == '.' else '.'}'’\s]"
-    # A leading zero or more than 15 digits makes a code, such as a postcode or an id, not a number.
-    whole = rf"0|[1-9][0-9]{{0,14}}|[1-9][0-9]{{0,2}}(?:{grouping}[0-9]{{3}}){{1,4}}"
+    # More than 15 digits, or a leading zero before two more, make a code such as an id or a postcode.
+    whole = rf"0[0-9]?|[1-9][0-9]{{0,14}}|[1-9][0-9]{{0,2}}(?:{grouping}[0-9]{{3}}){{1,4}}"
     decimals = rf"(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+"
     return rf"^[+-]?(?:(?:{decimals})(?:[eE][+-]?[0-9]{{1,3}})?|(?i:inf|infinity))$", grouping
 

@@ -22,6 +22,7 @@ ROWS_READ = "rows"
 UNDECIDED = "skipped: rows with no decision value"
 
 _NEARLY_ALL = 0.9
+_FEW_WORDS = 5
 _FEW_VALUES = 20  # a tiny table's columns are all nearly distinct
 
 
@@ -74,7 +75,7 @@ class ProfileColumns(Step):
         yield key, profile or self._as_text(request, parts)
 
     def _as_numbers(self, request: Request, parts: list["_Spellings"]) -> Profile | None:
-        marks = [mark for mark in MARKS if not any(part.strays[mark].count for part in parts)]
+        marks = [mark for mark in MARKS if not any(part.strays[mark].cells for part in parts)]
         if not marks:
             _refuse_stray_words(request, parts)
         if not marks or not any(part.size for part in parts):
@@ -118,16 +119,16 @@ class ProfileColumns(Step):
 class _Strays(NamedTuple):
     """A block's cells that are no numbers, with one decimal mark."""
 
-    count: int
-    least: str | None
-    some_numbers: list[str]  # enough of the others to tell whether they would be binned
+    cells: int
+    words: list[str]  # the first few, by code point
+    numbers: list[str]  # enough of the other cells to tell whether they would be binned
 
     @classmethod
-    def among(cls, counts: pl.DataFrame, mark: str) -> "_Strays":
+    def among(cls, counts: pl.DataFrame, is_stray: pl.Series) -> "_Strays":
         cells = counts["spelling"]
-        is_stray = plain_numbers(cells, mark).is_null()
-        numbers = cells.filter(~is_stray).head(MOST_UNBINNED_VALUES + 1).to_list()
-        return cls(int(counts["count"].filter(is_stray).sum()), _least(cells.filter(is_stray)), numbers)
+        words = cells.filter(is_stray).unique().bottom_k(_FEW_WORDS + 1)
+        numbers = cells.filter(~is_stray).head(100).unique()
+        return cls(int(counts["count"].filter(is_stray).sum()), words.to_list(), numbers.to_list())
 
 
 class _Spellings:
@@ -136,12 +137,14 @@ class _Spellings:
     def __init__(self, counts: pl.DataFrame) -> None:
         cells = counts["spelling"]
         self.size, self.cells = counts.height, int(counts["count"].sum())
-        if cells.str.contains("[0-9]|^[+-]?[iI]").any():
-            self.strays = {mark: _Strays.among(counts, mark) for mark in MARKS}
-        else:
-            self.strays = dict.fromkeys(MARKS, _Strays(self.cells, _least(cells), []))
-        fits_both = not any(strays.count for strays in self.strays.values())
-        self.separated_cell = _least(cells.filter(cells.str.contains("[.,]"))) if fits_both else None
+        is_stray = dict.fromkeys(MARKS, cells.is_not_null())
+        if cells.str.contains(r"^[^\p{L}]*[0-9]|^[+-]?(?i:inf)").any():
+            is_stray = {mark: plain_numbers(cells, mark).is_null() for mark in MARKS}
+        self.strays = {mark: _Strays.among(counts, is_stray[mark]) for mark in MARKS}
+        self.has_words = (is_stray["."] & is_stray[","]).any()
+        fits_both = not any(strays.cells for strays in self.strays.values())
+        separated = cells.filter(cells.str.contains("[.,]")) if fits_both else cells.clear()
+        self.separated_cell = str(separated.min()) if len(separated) else None
         self._counts: pl.DataFrame | bytes = counts
         if counts.height > 10_000:  # a reducer holds all of a column's blocks at once
             self._counts = counts.write_ipc(
@@ -153,23 +156,21 @@ class _Spellings:
         return pl.read_ipc(self._counts) if isinstance(self._counts, bytes) else self._counts
 
 
-def _least(cells: pl.Series) -> str | None:
-    return str(cells.min()) if len(cells) else None
-
-
 def _refuse_stray_words(request: Request, parts: list[_Spellings]) -> None:
     """A few words among numbers would silently keep the column from being binned."""
     by_mark = [[part.strays[mark] for part in parts] for mark in MARKS]
-    strays = min(by_mark, key=lambda blocks: sum(block.count for block in blocks))
-    are_few = sum(block.count for block in strays) <= (1 - _NEARLY_ALL) * sum(part.cells for part in parts)
-    if request.cuts or (
-        are_few and len({n for block in strays for n in block.some_numbers}) > MOST_UNBINNED_VALUES
-    ):
-        word = min(block.least for block in strays if block.least)
-        raise UserError(
-            f"Column {request.name!r} holds {word!r}, which is no number. "
-            "Mend it, add it to --missing, or name the column in --categorical or --ignore."
-        )
+    strays = min(by_mark, key=lambda blocks: sum(block.cells for block in blocks))
+    words = {word for block in strays for word in block.words}
+    are_rare = sum(block.cells for block in strays) <= (1 - _NEARLY_ALL) * sum(part.cells for part in parts)
+    would_be_binned = len({number for block in strays for number in block.numbers}) > MOST_UNBINNED_VALUES
+    if would_be_binned and not any(part.has_words for part in parts):
+        examples = (min(word for block in blocks for word in block.words) for blocks in by_mark)
+        fault = "holds numbers with both decimal marks, as {!r} and {!r}. Use one".format(*examples)
+    elif request.cuts or (would_be_binned and (are_rare or len(words) <= _FEW_WORDS)):
+        fault = f"holds {min(words)!r}, which is no number. Mend it, add it to --missing"
+    else:
+        return
+    raise UserError(f"Column {request.name!r} {fault}, or name the column in --categorical or --ignore.")
 
 
 def settle_decimal_marks(

@@ -11,7 +11,12 @@ FindColumn = Callable[[str, str], str]  # from a name as typed, and its flag, to
 
 MOST_ATTRIBUTES = 2000
 
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|id_str)$|^id[\W_])|[a-z]I[Dd]$")
+# Without a separator or a capital, "id" ends too many words (paid, liquid) to count after just anything.
+_OWNERS = "account|case|client|cust|customer|emp|employee|g?u|item|member|order|passenger|patient|product"
+_ID_NAME = re.compile(
+    rf"(?i:(^|[\W_])(id|id_str|({_OWNERS}|record|row|session|store|student|transaction|tweet|user)id)$"
+    r"|^(id[\W_]|(unnamed: 0|row.?number)$))|[a-z]I[Dd]$"
+)
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ class TweetRecipe:
         added = [main_verbs(tokens).alias(VERB), keyword_candidates(tokens).alias(TERMS)]
         if self.uses_vader:
             added.append(sentiment_labels(vader_compound(tweets[TEXT]), self.levels).alias(SENTIMENT))
-        elif self.model and not self.label_column:
+        elif self.model:
             added.append(self.model.predict(tweets[TEXT]).alias(SENTIMENT))
         return tweets.with_columns(added)
 

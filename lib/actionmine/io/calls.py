@@ -1,0 +1,34 @@
+"""What every function of the Python API does around its pipeline."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import polars as pl
+
+from actionmine.flow import Engine
+from actionmine.io.destinations import check_apart, paths_of
+from actionmine.io.formats import input_names, is_frame
+from actionmine.io.results import Result
+from actionmine.io.sources import ReadOptions, Source, open_source
+from actionmine.options import output_path, path
+
+
+@contextmanager
+def opened(data: Any, options: ReadOptions) -> Iterator[tuple[Engine, Source]]:
+    """Opens the input, once it is known that the files to be written can be, and would destroy none."""
+    names = [] if is_frame(data) else input_names(data)
+    if written := paths_of(options, output_path):
+        check_apart(written, [*names, *(name for _, name in paths_of(options, path))], uses_stdout=False)
+    with Engine() as engine:
+        yield engine, open_source(names or data, options, engine)
+
+
+def records_of(
+    pipeline: Callable[[Engine, Source, Any], Result], data: Any, options: ReadOptions
+) -> pl.DataFrame:
+    """Run a command's pipeline, write its files, and return its records."""
+    with opened(data, options) as (engine, source):
+        result = pipeline(engine, source, options)
+        result.write_files()
+        return pl.concat(result.records())
