@@ -1,6 +1,5 @@
 """Records that lie on the cluster."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from actionmine.flow import Dataset
@@ -30,7 +29,6 @@ class ClusterDataset(Dataset):
         super().__init__()
         self.sizes = sizes  # of each channel
         self.is_input = False  # the rows of a RemoteInput, cut into records
-        self.earlier_tally: Counter[str] = Counter()
         self._spool = spool
         self._fetched: set[str] = set()
 
@@ -41,11 +39,6 @@ class ClusterDataset(Dataset):
     @property
     def may_enter_driver(self) -> bool:
         return not self.is_input
-
-    def tally(self) -> Counter[str]:
-        tally = super().tally()
-        tally.update(self.earlier_tally)
-        return tally
 
     def records(self, *channels: str) -> list[StoredRecord]:
         if missing := {channel for channel in channels if self._may_hold(channel)} - self._fetched:

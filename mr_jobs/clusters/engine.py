@@ -79,7 +79,7 @@ class ClusterEngine(Engine):
         largest = max(stored.size for _, stored in files.records(ROWS))
         if largest <= max(TASK_BYTES, 1.5 * files.size / self.tasks):
             return files
-        rows = self.run(Split(), files)
+        rows = self.run(Split(), Split.input_of(files))
         assert isinstance(rows, ClusterDataset)
         rows.is_input = True
         return rows
@@ -89,10 +89,7 @@ class ClusterEngine(Engine):
             return Dataset()
         self.progress.begin(step.name)
         step.warm_up()
-        output = self._run_on_cluster(step, dataset, archive_code(self.spool.folder))
-        if isinstance(dataset, ClusterDataset) and dataset.is_input:
-            output.earlier_tally = dataset.tally()  # the lines skipped while parsing
-        return output
+        return self._run_on_cluster(step, dataset, archive_code(self.spool.folder))
 
     def _run_on_cluster(self, step: Step, dataset: Dataset, code: Path) -> ClusterDataset:
         raise NotImplementedError

@@ -89,7 +89,7 @@ class Hdfs:
         """`hadoop fs` writes its own complaint as `command: text`, among any number of log lines."""
         complaints = re.findall(r"^-?[a-zA-Z]+: (.*)", log, re.MULTILINE)
         complaint = complaints[0] if complaints else log.strip()[-1000:]
-        if "Connection refused" in complaint and self.is_loopback and "127.0.0.1:8020" in complaint:
+        if "Connection refused" in complaint and self.is_loopback and ":8020 " in complaint:
             return UserError("The cluster on this machine is not running. Start it with `make hadoop-up`.")
         if re.search("Permission denied|UnknownHost|No FileSystem|Incomplete HDFS URI", complaint):
             return UserError(f"HDFS refuses: {complaint}")

@@ -71,5 +71,7 @@ def refuse_unfit_nodes(log: str) -> None:
     for status in re.findall(r"(?:subprocess failed with|unfit node,) code (\d+)", log):
         if int(status) in _ADVICE:
             raise UserError(_ADVICE[int(status)])
+    if module := re.search(r"^ModuleNotFoundError: (.*)", log, re.MULTILINE):  # Spark shows tracebacks
+        raise UserError(f"{module[1]}. {_ADVICE[task_start.MISSING_PACKAGE]}")
     if missing := re.search(r'Cannot run program "([^"]+)"', log):
         raise UserError(f"The nodes cannot run {missing[1]}. Name their Python with --python-bin.")

@@ -79,12 +79,15 @@ def test_a_long_silent_task_is_not_killed(engine_for):
 def test_one_big_file_is_cut_up_on_the_cluster(engine_for, hdfs, hdfs_folder, tmp_path, monkeypatch):
     monkeypatch.setattr(cluster_engine, "TASK_BYTES", 1000)
     table = tmp_path / "table.csv"
-    table.write_text("a,b\n" + '1,"x\ny"\n' * 500)
+    table.write_text("a,b\n" + '1,"x\ny"\n' * 500 + "1,2,3\n")
     hdfs.upload(table, hdfs_folder)
     with engine_for("hadoop", "--num-cores=2") as engine:
-        rows = engine.read(open_source([hdfs_folder], ReadOptions(), engine), ["a", "b"])
-        assert sum(engine.run(CountRows(), rows).values("count")) == 500
-        assert [(run.name, run.in_driver) for run in engine.history[1:]] == [
+        rows = engine.read(open_source([hdfs_folder], ReadOptions(skip_bad=True), engine), ["a", "b"])
+        counted = engine.run(CountRows(), rows)
+        assert sum(counted.values("count")) == 500
+        local = open_source([table], ReadOptions(skip_bad=True), engine)
+        assert counted.tally() == engine.run(CountRows(), engine.read(local, ["a", "b"])).tally() != {}
+        assert [(run.name, run.in_driver) for run in engine.history[1:3]] == [
             ("split", False),
             ("count rows", False),
         ]

@@ -74,6 +74,11 @@ def test_a_missing_path_is_told_from_a_failure_despite_warnings(scripted):
         scripted(log="ls: Call to namenode failed: Connection refused", status=1).list("x")
 
 
+def test_a_stopped_loopback_cluster_is_named():
+    log = "mkdir: Call From a/127.0.0.1 to localhost:8020 failed on connection exception: Connection refused"
+    assert "make hadoop-up" in str(Hdfs([str(hdfs_module._LOOPBACK_COMMAND)]).failure(log))
+
+
 def test_a_listing_keeps_odd_names_and_drops_bookkeeping(scripted):
     names = ["z 10:30 [1].csv", "_data.csv", "_SUCCESS", "_temporary/0/a.csv", "b._COPYING_", "a/.b", "a/b"]
     lines = [f"-rw-r--r--+  3 ada domain users 12 2026-01-01 09:00 hdfs://nn/.in/{name}" for name in names]

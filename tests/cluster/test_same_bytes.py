@@ -195,7 +195,8 @@ def test_nodes_with_only_python(run, table, expected, bare_python, tmp_path):
     pack = tmp_path / "my packages.tar.gz"
     subprocess.run([sys.executable, "-m", "mr_jobs.pack", pack], check=True)
     try:
-        for runner in ("hadoop", "spark"):
-            assert output(run("arogs", "-r", runner, "--archives", pack, *options)) == expected
+        assert output(run("arogs", "-r", "hadoop", "--archives", pack, *options)) == expected
+        tweets = run("arogs", "-r", "spark", "--archives", pack, f"--python-bin={bare_python}", TWEETS)
+        assert output(tweets) == run("arogs", TWEETS).out
     finally:
         pack.unlink()
