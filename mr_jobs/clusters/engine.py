@@ -69,8 +69,8 @@ class ClusterEngine(Engine):
     def remote_folder(self, url: str) -> RemoteFolder:
         return super().remote_folder(url) if url.startswith(_WEB) else HdfsFolder(self.hdfs, url)
 
-    def read(self, source: Source, columns: Sequence[str]) -> Dataset:
-        dataset = super().read(source, columns)
+    def read(self, source: Source, columns: Sequence[str], compact: bool = False) -> Dataset:
+        dataset = super().read(source, columns, compact)
         if not source.is_remote:
             return dataset
         files = RemoteInput(dataset.records(ROWS))

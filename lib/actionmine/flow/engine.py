@@ -80,11 +80,11 @@ class Engine:
         self.progress.close()
         self.spool.close()
 
-    def read(self, source: "Source", columns: Sequence[str]) -> Dataset:
-        """The input as ROWS records: frames of these String columns and POSITION."""
+    def read(self, source: "Source", columns: Sequence[str], compact: bool = False) -> Dataset:
+        """The input as ROWS records: see `Source.blocks`."""
         self.progress.begin("read")
         start = time.perf_counter()
-        dataset = self.put(self._counted(source.blocks(columns, self.shares_files)))
+        dataset = self.put(self._counted(source.blocks(columns, self.shares_files, compact)))
         self.history.append(StepRun("read", time.perf_counter() - start, True, dataset))
         return dataset
 

@@ -73,7 +73,8 @@ class _ByteCounter:
 
 def _size_of(value: Any) -> int:
     if isinstance(value, pl.DataFrame):
-        return int(value.estimated_size()) + 8 * value.height * value.width  # it leaves out string views
+        views = 16 * value.height * value.dtypes.count(pl.String())  # which the estimate leaves out
+        return int(value.estimated_size()) + views
     counter = _ByteCounter()
     pickle.dump(value, counter, protocol=5)
     return counter.size

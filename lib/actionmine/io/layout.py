@@ -34,7 +34,7 @@ class Layout:
 
 
 def filled(cells: Iterable[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+    return len(list(filter(str.strip, cells)))
 
 
 def find_layout(head: str, is_whole: bool, name: str, options: ReadOptions) -> Layout | None:

@@ -12,6 +12,7 @@ from actionmine.errors import UserError
 from actionmine.flow import POSITION, Block
 from actionmine.io import limits
 from actionmine.io.options import ReadOptions
+from actionmine.tables.distinct import compacted
 
 SKIPPED = "skipped: "  # starts a tally key, and a plural reason follows
 
@@ -25,12 +26,15 @@ class Request:
     keys: dict[str, str]  # each wanted column's name, and the key that it is matched by
     first_position: int
     shares_files: bool
+    compact: bool = False
 
     def frame(self, cells: Mapping[str, pl.Series], offset: int, rows: int) -> pl.DataFrame:
         """From cells by key. `offset` rises through the part by at least the number of rows."""
         absent = pl.repeat(None, rows, dtype=pl.String, eager=True)
         positions = pl.int_range(rows, dtype=pl.UInt64, eager=True) + (self.first_position + offset)
         columns = {name: cells.get(key, absent) for name, key in self.keys.items()}
+        if self.compact:
+            columns = {name: compacted(column) for name, column in columns.items()}
         return pl.DataFrame(columns | {POSITION: positions})
 
 

@@ -50,8 +50,11 @@ class Source:
             raise UserError(f"{error} If the file has no header, name its columns with --columns.")
         raise error
 
-    def blocks(self, columns: Sequence[str], shares_files: bool) -> Iterator[Record]:
-        """ROWS records: frames, or Blocks that give frames, of these String columns and POSITION."""
+    def blocks(self, columns: Sequence[str], shares_files: bool, compact: bool = False) -> Iterator[Record]:
+        """ROWS records: frames, or Blocks that give frames, of these String columns and POSITION.
+
+        With `compact`, columns may be Enums instead, which are far quicker to store and to count.
+        """
         keys = {column: self._key_of(column) for column in columns}
         for column in columns:
             if column.startswith("^") and column.endswith("$"):  # Polars would take it for a pattern
@@ -59,7 +62,7 @@ class Source:
         for part in self._parts:
             part.check_has(keys, self._options)
         for number, part in enumerate(self._parts):
-            pieces = part.pieces(Request(keys, number * _POSITIONS_PER_PART, shares_files))
+            pieces = part.pieces(Request(keys, number * _POSITIONS_PER_PART, shares_files, compact))
             yield from ((part_key(part_key(ROWS, number), at), piece) for at, piece in enumerate(pieces))
         if self._empty_files:
             yield (

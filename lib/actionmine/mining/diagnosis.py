@@ -6,7 +6,7 @@ from actionmine.mining.forest import OUTVOTED
 from actionmine.mining.lers import BELOW_CERTAINTY, BELOW_SUPPORT
 from actionmine.mining.measures import BELOW_CONFIDENCE, BELOW_FROM_CERTAINTY, NOT_CONFIRMED, NOT_SIGNIFICANT
 from actionmine.mining.search_kernel import Marking
-from actionmine.mining.steps import CANDIDATES, MARKED_SETS, SCHEMAS
+from actionmine.mining.steps import MARKED_SETS, SCHEMAS
 from actionmine.rules.pricing import FORBIDDEN, TOO_DEAR
 
 _TINY_TABLE = 100
@@ -39,9 +39,7 @@ def _reason(tally: Counter[str], marking: Marking) -> str:
     worst = max((FORBIDDEN, TOO_DEAR) if by_price else _REMEDIES, key=lambda reason: tally[reason])
     if tally[worst]:
         threshold, remedy = _REMEDIES[worst]
-        return (
-            f"{threshold} removed the most ({tally[worst]:,} of {tally[CANDIDATES]:,} candidates). {remedy}"
-        )
+        return f"{threshold} removed the most candidates. {remedy}"
     support = f"--min-support ({marking.min_hits:,} rows)"
     if tally[SCHEMAS]:
         return (

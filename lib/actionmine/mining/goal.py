@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from actionmine.mining.grabbing import FromSides
 from actionmine.mining.options import ActionOptions, LersOptions
 from actionmine.mining.search_kernel import Marking
 from actionmine.mining.statistics import log_p_limits
@@ -44,6 +45,14 @@ class Goal:
             limits = log_p_limits(options.significance_level, ways, marking.max_length)
         return cls(
             options, source, target, table.rows, marking, min_from_hits, options.least_confidence, limits
+        )
+
+    def from_sides(self) -> FromSides:
+        # A two-sided confidence is at most its from-side's share.
+        confidence = self.min_confidence if self.options.measure == "two-sided" else 0
+        share = float(max(confidence, self.options.from_certainty)) * (1 - 1e-9)
+        return FromSides(
+            self.options.algorithm, self.source, self.target, self.min_from_hits, share, self.log_p_limits
         )
 
     def settings(self) -> dict[str, object]:

@@ -11,6 +11,7 @@ from actionmine.compiled import Kernel, helper
 
 SOURCE, TARGET, OTHER = 0, 1, 2  # a row's kind, and the place of its count in a cell's sums
 HELD = 3  # added to a kind, for the held-out counts
+TOO_MIXED, TOO_FEW = 0, 1  # places in `skipped`
 
 _SUMS = 6
 _STABLE_HASH_FACTOR = 0x100000001B3
@@ -97,6 +98,9 @@ def pair_up(
     probe_starts: np.ndarray,
     probe_codes: np.ndarray,
     probe_hashes: np.ndarray,
+    probe_needs: np.ndarray,
+    min_source_share: float,
+    skipped: np.ndarray,
     first_set: int,
     first_cell: int,
     pairs: np.ndarray,
@@ -104,7 +108,9 @@ def pair_up(
     """Write (probe, sample row, sums...) to `pairs` for each cell that agrees with a probe's stable values
     and differs from all of its flexible ones or, without `all_differ`, from any.
 
-    `attribute_sets` are sorted; set s has the probes from `probe_starts[s]` on, in order of their hashes.
+    `attribute_sets` are sorted; set s has the probes from `probe_starts[s]` on, in order of their hashes
+    and then of the rows that they need a cell to have. Pairs that fail on that, or on the cell's share of the
+    source class, are counted in `skipped` without being visited.
     Returns the set and cell to go on from when `pairs` is full, and the number written.
     """
     width = attribute_sets.shape[1]
@@ -152,11 +158,17 @@ def pair_up(
             while stable_length < length and attributes[stable_length] < stable_count:
                 stable_hash = stable_hash * _STABLE_HASH_FACTOR + codes[attributes[stable_length], sample]
                 stable_length += 1
-            probe, high = start, end
-            while probe < high:
-                middle = (probe + high) // 2
-                probe, high = (middle + 1, high) if probe_hashes[middle] < stable_hash else (probe, middle)
-            while probe < end and probe_hashes[probe] == stable_hash:
+            hashes = probe_hashes[start:end]
+            first = start + np.searchsorted(hashes, stable_hash)
+            last = start + np.searchsorted(hashes, stable_hash, side="right")
+            rows_in_cell = sums[cell, SOURCE] + sums[cell, TARGET] + sums[cell, OTHER]
+            if sums[cell, SOURCE] < min_source_share * rows_in_cell:
+                skipped[TOO_MIXED] += last - first
+                continue
+            for probe in range(first, last):
+                if probe_needs[probe] > rows_in_cell:
+                    skipped[TOO_FEW] += last - probe
+                    break
                 stable_changes = changes = 0
                 for place in range(length):
                     differs = probe_codes[probe, place] != codes[attributes[place], sample]
@@ -167,5 +179,4 @@ def pair_up(
                     for kind in range(_SUMS):
                         pairs[used, 2 + kind] = sums[cell, kind]
                     used += 1
-                probe += 1
     return len(attribute_sets), 0, used

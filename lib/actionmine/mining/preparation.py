@@ -9,10 +9,11 @@ from actionmine.flow import Dataset, Engine
 from actionmine.io.results import reading_summary
 from actionmine.io.sources import Source
 from actionmine.tables.columns import Column
+from actionmine.tables.decimal_marks import settle_decimal_marks
 from actionmine.tables.folding import FoldedTable, FoldRows, gather_table
 from actionmine.tables.holdout import Holdout, HoldOutRows
 from actionmine.tables.layout import Layout
-from actionmine.tables.profile import COLUMNS, ROWS_READ, ProfileColumns, settle_decimal_marks
+from actionmine.tables.profile import COLUMNS, ROWS_READ, ProfileColumns
 from actionmine.tables.roles import Request, Roles, assign_roles
 from actionmine.tweets.columns import TweetColumns, is_tweets
 from actionmine.tweets.options import TweetOptions
@@ -57,7 +58,7 @@ def _prepare_table(
     roles = assign_roles(options, options.decision, source.column, source.columns)
     if not roles.attributes:
         raise UserError(f"There is no column to mine beside the decision, {roles.decision.name!r}.")
-    rows, earlier = engine.read(source, roles.names), []
+    rows, earlier = engine.read(source, roles.names, compact=not holdout), []
     if holdout:
         step = HoldOutRows(holdout, roles.names, options.spelling, engine.partitions(rows))
         rows = engine.run(step, rows)
@@ -108,7 +109,9 @@ def _prepare_tweets(
 def _profile(
     engine: Engine, source: Source, options: TweetOptions, requests: Sequence[Request], rows: Dataset
 ) -> tuple[dict[str, Column], Counter[str], list[str]]:
-    output = engine.run(ProfileColumns(requests, options.spelling, options.bins), rows)
+    output = engine.run(
+        ProfileColumns(requests, options.spelling, options.bins, engine.partitions(rows)), rows
+    )
     profiles = list(output.values(COLUMNS))
     settled = settle_decimal_marks(profiles, options.decimal, source.decimal_mark, source.delimiter == ";")
     columns = {column.name: column for column in settled if len(column)}

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
+import polars as pl
 
 from actionmine.compiled import Kernel
 
 _Z_95 = 1.959963984540054
+_SLACK = 1e-3  # in a logarithm: far more than its rounding, so a bound never costs a rule
 _ROUNDING = 1e-9  # in a logarithm: keeps a p that equals its limit from failing on the last digit
 
 
@@ -38,6 +40,26 @@ def fisher_log_p(
         log_tail = log_first + math.log(total)
         logs[rule] = log_tail if is_upper else math.log1p(-math.exp(log_tail))
     return logs
+
+
+def fewest_from_rows(
+    to_hits: np.ndarray, to_rows: np.ndarray, log_limits: np.ndarray, most: int, tiny: bool
+) -> np.ndarray:
+    """The smallest from-side with which each to-side could reach its limit on p; over `most` if none could.
+
+    The best from-side of a size has no hit, and then p falls as it grows.
+    """
+    cases = pl.DataFrame({"hits": to_hits, "rows": to_rows, "limit": log_limits})
+    distinct = cases.unique()
+    hits, rows, limits = (column.to_numpy() for column in distinct)
+    low, high = np.zeros_like(hits), np.full_like(hits, most + 1)
+    for _ in range((most + 1).bit_length()):
+        middle = (low + high + 1) // 2
+        passes = fisher_log_p(hits, rows, np.zeros_like(hits), middle, tiny=tiny) <= limits + _SLACK
+        low, high = np.where(passes, low, middle), np.where(passes, middle, high)
+    return cases.join(distinct.with_columns(need=high), on=cases.columns, maintain_order="left")[
+        "need"
+    ].to_numpy()
 
 
 def log_p_limits(level: Fraction, ways: Sequence[int], max_length: int) -> np.ndarray:

@@ -11,9 +11,16 @@ from actionmine.errors import UserError
 from actionmine.flow import TALLY, Dataset, Engine, Record, Step, part_key
 from actionmine.flow.shuffling import scramble
 from actionmine.mining.goal import Goal
-from actionmine.mining.grabbing import grab_rules
+from actionmine.mining.grabbing import FromSides, grab_rules
 from actionmine.mining.lers import Search, Share, check_set_count, minimal
-from actionmine.mining.measures import passing_rules, tested_on_held_rows
+from actionmine.mining.measures import (
+    BELOW_CONFIDENCE,
+    BELOW_FROM_CERTAINTY,
+    NOT_SIGNIFICANT,
+    passing_rules,
+    tested_on_held_rows,
+)
+from actionmine.mining.pairing_kernel import TOO_FEW, TOO_MIXED
 from actionmine.mining.search_kernel import Marking
 from actionmine.mining.statistics import fisher_log_p
 from actionmine.mining.term_sets import TermSets
@@ -26,7 +33,7 @@ if TYPE_CHECKING:
     from actionmine.rules.pricing import Pricing
 
 SHARES, RULES = "share", "rules"
-MARKED_SETS, SCHEMAS, CANDIDATES = "marked sets", "schemas", "candidate rules"
+MARKED_SETS, SCHEMAS = "marked sets", "schemas"
 MOST_RULES = 5_000_000
 
 
@@ -130,10 +137,8 @@ class FindActionRules(SearchStep):
         # These three must see all rules before the first N are known.
         top = None if options.prune or options.holdout or options.forest else options.top
         kept: list[RuleBatch] = []
-        for rules in grab_rules(
-            table, schemas, goal.source, goal.target, options.algorithm, goal.min_from_hits
-        ):
-            tally[CANDIDATES] += len(rules)
+        from_sides = goal.from_sides()
+        for rules in grab_rules(table, schemas, from_sides):
             rules = passing_rules(rules, goal, tally, table.is_tiny)
             if self.pricing:
                 rules = self.pricing.price(rules, tally)
@@ -145,6 +150,11 @@ class FindActionRules(SearchStep):
             check_rule_count(sum(map(len, kept)))
             if self.stop[0]:
                 return
+        is_confidence = options.measure == "two-sided" and goal.min_confidence > options.from_certainty
+        tally[BELOW_CONFIDENCE if is_confidence else BELOW_FROM_CERTAINTY] += int(
+            from_sides.skipped[TOO_MIXED]
+        )
+        tally[NOT_SIGNIFICANT] += int(from_sides.skipped[TOO_FEW])
         yield TALLY, tally
         yield from ((RULES, rules) for rules in kept)
 
@@ -166,5 +176,5 @@ def use_every_kernel(table: FoldedTable) -> None:
         held=table.held[:0],
     )
     sets = TermSets.concat(list(Search(sample, 1, Marking(1, 0, 1, 2, False)).marked_sets(Share())))[rows[:1]]
-    list(grab_rules(sample, minimal(sets, np.ones(1, np.bool_), tiny=False), 0, 1, "sargs", 1))
+    list(grab_rules(sample, minimal(sets, np.ones(1, np.bool_), tiny=False), FromSides("sargs", 0, 1)))
     fisher_log_p(rows, rows, rows, rows)

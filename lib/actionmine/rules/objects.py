@@ -12,9 +12,9 @@ from actionmine.rules.adviser import used_attributes
 from actionmine.rules.rule_set import RuleSet
 from actionmine.tables.cells import Spelling
 from actionmine.tables.columns import Column
+from actionmine.tables.decimal_marks import Profile, settle_decimal_marks
 from actionmine.tables.layout import Layout
-from actionmine.tables.numbers import MARKS, plain_numbers
-from actionmine.tables.profile import Profile, settle_decimal_marks
+from actionmine.tables.numbers import MARKS, to_numbers
 from actionmine.tweets.columns import TweetColumns
 from actionmine.tweets.options import TweetOptions
 from actionmine.tweets.recipe import KEYWORD, SENTIMENT, TEXT, VERB, TweetRecipe, clean_texts
@@ -54,7 +54,7 @@ class ObjectReader:
             cells = table[column.name]
             if column.kind in ("numbers", "intervals"):
                 cells = self.spelling.clean(cells.filter(cells.str.contains("[.,]")).unique())
-                point, comma = (plain_numbers(cells, mark).is_not_null() for mark in MARKS)
+                point, comma = (to_numbers(cells, mark).is_not_null() for mark in MARKS)
                 for marks, fits in (
                     ((".",), point & ~comma),
                     ((",",), comma & ~point),

@@ -12,9 +12,9 @@ from actionmine.rules.cost_options import MOST_MONEY, CostOptions
 from actionmine.rules.pricing import ChangeCost, MetaAction, Pricing, Utility
 from actionmine.tables.cells import Spelling
 from actionmine.tables.columns import Column
+from actionmine.tables.decimal_marks import Profile, settle_decimal_marks
 from actionmine.tables.layout import Layout
 from actionmine.tables.numbers import MARKS, to_numbers
-from actionmine.tables.profile import Profile, settle_decimal_marks
 
 ANY, NEVER = "*", "never"
 MOST_ROWS = 100_000

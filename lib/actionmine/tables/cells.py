@@ -38,13 +38,13 @@ class Spelling:
         return cleaned if self.case_sensitive else cleaned.lower()
 
 
-def commonest_spellings(counts: pl.DataFrame) -> pl.DataFrame:
+def commonest_spellings(counts: pl.DataFrame, *within: str) -> pl.DataFrame:
     """From rows of `key, spelling, count`: one row per key, with its total; ties go by code point."""
     return (
-        counts.group_by("key", "spelling")
+        counts.group_by(*within, "key", "spelling")
         .agg(pl.col("count").sum())
         .sort(["count", "spelling"], descending=[True, False])
-        .group_by("key")
+        .group_by(*within, "key")
         .agg(pl.col("spelling").first(), pl.col("count").sum())
     )
 

@@ -10,7 +10,8 @@ import polars as pl
 from actionmine.errors import unknown
 from actionmine.tables.binning import interval_names
 from actionmine.tables.cells import Spelling
-from actionmine.tables.numbers import to_numbers
+from actionmine.tables.distinct import DistinctCells
+from actionmine.tables.numbers import MARKS, to_numbers
 
 Kind = Literal["text", "words", "numbers", "intervals"]
 
@@ -47,25 +48,7 @@ class Column:
 
     def encode(self, cells: pl.Series, spelling: Spelling) -> np.ndarray:
         """Raw String cells as codes, of the smallest unsigned type that holds them."""
-        filled = cells.fill_null("")
-        distinct = filled.unique()
-        if 2 * len(distinct) > len(cells):
-            return self._encode_each(filled, spelling)
-        places = filled.cast(pl.Enum(distinct)).to_physical().to_numpy()
-        return self._encode_each(distinct, spelling)[places]
-
-    def _encode_each(self, cells: pl.Series, spelling: Spelling) -> np.ndarray:
-        if self.kind == "words":
-            keys = cells
-        elif self.kind == "text":
-            keys = text_keys(spelling.clean(cells), spelling)
-        else:
-            keys = to_numbers(spelling.clean(cells), self.decimal_mark)
-        places = self.keys.search_sorted(keys, side="left").cast(pl.Int64)
-        known = keys.is_not_null()
-        if self.kind != "intervals":
-            known &= self.keys.extend_constant(None, 1).gather(places).eq_missing(keys)
-        return ((places + 1) * known).to_numpy().astype(np.min_scalar_type(len(self)))
+        return encode_columns([self], [cells], spelling)[0]
 
     def decode(self, codes: np.ndarray) -> pl.Series:
         return pl.Series(self.name, [None], pl.String).append(self.values).gather(codes)
@@ -86,3 +69,50 @@ class Column:
             return code
         ends = ["lowest", "highest"] if self.kind == "intervals" else []
         raise unknown(f"{self.name!r} {kind}", typed, [*self.values.head(10_000), *ends], where)
+
+
+def encode_columns(
+    columns: Sequence[Column], cells: Sequence[pl.Series], spelling: Spelling
+) -> list[np.ndarray]:
+    """Each column's raw cells as its codes."""
+    distinct = DistinctCells(cells)
+    column_of = distinct.column_numbers()
+    codes = np.zeros(len(column_of), np.uint32)
+    readings = np.array(
+        [column.kind if column.keys.dtype == pl.String else column.decimal_mark for column in columns]
+    )
+    for reading in set(readings):
+        chosen = np.flatnonzero(readings == reading)
+        places = np.flatnonzero((readings == reading)[column_of])
+        keys = distinct.cells.gather(places)
+        if reading in MARKS:
+            numbers = np.empty(len(codes))
+            numbers[places] = to_numbers(spelling.clean(keys), reading).to_numpy()
+            for number in chosen:
+                codes[distinct.spans[number]] = _number_codes(
+                    columns[number], numbers[distinct.spans[number]]
+                )
+            continue
+        sizes = [len(columns[number]) for number in chosen]
+        known = {
+            "column": np.repeat(chosen.astype(np.uint32), sizes),
+            "key": pl.concat([columns[number].keys for number in chosen]),
+            "code": np.concatenate([np.arange(1, size + 1, dtype=np.uint32) for size in sizes]),
+        }
+        keys = keys if reading == "words" else text_keys(spelling.clean(keys), spelling)
+        asked = pl.DataFrame({"column": column_of[places], "key": keys, "place": places})
+        found = asked.join(pl.DataFrame(known), on=["column", "key"])
+        codes[found["place"].to_numpy()] = found["code"].to_numpy()
+    return [
+        codes[span].astype(np.min_scalar_type(len(column))).take(places)
+        for column, span, places in zip(columns, distinct.spans, distinct.places, strict=True)
+    ]
+
+
+def _number_codes(column: Column, numbers: np.ndarray) -> np.ndarray:
+    keys = column.keys.to_numpy()
+    places = np.searchsorted(keys, numbers)
+    is_known = (
+        ~np.isnan(numbers) if column.kind == "intervals" else np.append(keys, np.nan)[places] == numbers
+    )
+    return (places + 1) * is_known

@@ -9,6 +9,7 @@ import polars as pl
 from actionmine.errors import UserError
 from actionmine.flow import Dataset, Record, Step
 from actionmine.flow.shuffling import row_hashes, scatter
+from actionmine.tables.columns import encode_columns
 from actionmine.tables.holdout import HELD, MINED
 from actionmine.tables.layout import Layout
 from actionmine.tables.profile import decided_rows
@@ -56,10 +57,9 @@ class FoldRows(Step):
         for _, frame in records:
             rows = decided_rows(frame, layout.decision.name, layout.spelling)
             rows = self.complete(rows) if self.complete else rows
-            codes = {
-                str(number): column.encode(rows[column.name], layout.spelling)
-                for number, column in enumerate([layout.decision, *layout.attributes])
-            }
+            columns = [layout.decision, *layout.attributes]
+            encoded = encode_columns(columns, [rows[column.name] for column in columns], layout.spelling)
+            codes = {str(number): column for number, column in enumerate(encoded)}
             folded = _fold(pl.DataFrame(codes).with_columns(rows[MINED], rows[HELD]))
             hashes = row_hashes((folded[name].to_numpy() for name in codes), folded.height)
             yield from scatter(_FOLDED, folded, hashes, self.parts)

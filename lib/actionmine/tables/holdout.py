@@ -10,6 +10,7 @@ import polars as pl
 from actionmine.flow import ROWS, Record, Step, stable_hash
 from actionmine.flow.shuffling import scatter, scramble
 from actionmine.tables.cells import Spelling
+from actionmine.tables.distinct import compacted
 
 # How many input rows a frame's row stands for in each part. A frame without them is all mined, once.
 MINED, HELD = "␞mined", "␞held"
@@ -60,7 +61,7 @@ class HoldOutRows(Step):
     def map(self, records: Iterator[Record]) -> Iterator[Record]:
         for _, frame in records:
             # By number, since Polars takes the name `*` for every column.
-            cells = {str(number): frame[name] for number, name in enumerate(self.columns)}
+            cells = {str(number): frame[name].cast(pl.String) for number, name in enumerate(self.columns)}
             folded = _fold(weighted(pl.DataFrame(cells)))
             places = sorted(range(1, len(cells)), key=lambda place: self.columns[place].lower())
             keys = [self._key(folded[str(place)]) for place in places]
@@ -72,7 +73,12 @@ class HoldOutRows(Step):
         names = {str(number): name for number, name in enumerate(self.columns)}
         rows = rows.sort(_HASH, self._key(rows["0"]), *names)
         split = self.holdout.split(rows, rows[_HASH].to_numpy())
-        yield key, pl.DataFrame({names.get(cells.name, cells.name): cells for cells in split.drop(_HASH)})
+        yield (
+            key,
+            pl.DataFrame(
+                {names.get(cells.name, cells.name): compacted(cells) for cells in split.drop(_HASH)}
+            ),
+        )
 
     def _key(self, cells: pl.Series) -> pl.Series:
         """The same however a value was spelled: $1,250.50 and 1250,5 both give 12505."""

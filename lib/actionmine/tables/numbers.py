@@ -4,32 +4,33 @@ import polars as pl
 
 MARKS = (".", ",")
 
-_ACCOUNTING_MINUS = r"^\((.+)\)$|^(.+)-$"
-_UNITS = r"^\p{Sc}\s?|\s?[\p{Sc}%]$"
+
+def _grouping(mark: str) -> str:
+    return rf"[{',' if mark == '.' else '.'}'’\s]"
 
 
-def _pattern(mark: str) -> tuple[str, str]:
-    grouping = rf"[{',' if mark == '.' else '.'}'’\s]"
+def _pattern(mark: str) -> str:
     # More than 15 digits, or a leading zero before two more, make a code such as an id or a postcode.
-    whole = rf"0[0-9]?|[1-9][0-9]{{0,14}}|[1-9][0-9]{{0,2}}(?:{grouping}[0-9]{{3}}){{1,4}}"
-    decimals = rf"(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+"
-    return rf"^[+-]?(?:(?:{decimals})(?:[eE][+-]?[0-9]{{1,3}})?|(?i:inf|infinity))$", grouping
-
-
-def plain_numbers(cleaned: pl.Series, mark: str) -> pl.Series:
-    """The cells respelled as 1234.5, or null where they are no numbers with this decimal mark."""
-    pattern, grouping = _pattern(mark)
-    if cleaned.str.contains(r"[^0-9.\-]|-$" if mark == "." else r"[^0-9\-]|-$").any():
-        signed = cleaned.str.replace(_ACCOUNTING_MINUS, "-${1}${2}")
-        signed = signed.str.replace(r"^[-−]\p{Sc}?", "-").str.replace_all(_UNITS, "")
-        plain = signed.str.replace_all(grouping, "").str.replace(mark, ".", literal=True)
-    else:
-        signed = plain = cleaned
-    return pl.select(pl.when(signed.str.contains(pattern)).then(plain)).to_series()
+    whole = rf"0[0-9]?|[1-9][0-9]{{0,14}}|[1-9][0-9]{{0,2}}(?:{_grouping(mark)}[0-9]{{3}}){{1,4}}"
+    digits = rf"(?:(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][+-]?[0-9]{{1,3}})?"
+    amount = rf"(?:\p{{Sc}}\s?-?)?{digits}(?:\s?[\p{{Sc}}%])?"
+    return rf"^(?:[+−-]?{amount}|{amount}-|\({amount}\)|[+-]?(?i:inf|infinity))$"
 
 
 def to_numbers(cleaned: pl.Series, mark: str) -> pl.Series:
-    return plain_numbers(cleaned, mark).cast(pl.Float64, strict=False)
+    """Null where a cell is no number with this decimal mark."""
+    is_number = cleaned.str.contains(_pattern(mark)).fill_null(False)
+    numbers = cleaned.cast(pl.Float64, strict=False)
+    is_plain = is_number & numbers.is_not_null()
+    if mark != ".":
+        is_plain &= ~cleaned.str.contains(".", literal=True)
+    numbers = numbers.set(~is_plain, None)
+    if len(dressed := (is_number & ~is_plain).arg_true()):
+        cells = cleaned.gather(dressed)
+        digits = cells.str.replace_all(_grouping(mark), "").str.extract(r"([0-9.,]+(?:[eE][+-]?[0-9]+)?)")
+        signs = 1 - 2 * cells.str.contains(r"^[^0-9]*[(−-]|-$").cast(pl.Int8)
+        numbers = numbers.scatter(dressed, digits.str.replace(",", ".").cast(pl.Float64) * signs)
+    return numbers
 
 
 def show_number(number: float) -> str:

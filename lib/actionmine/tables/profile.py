@@ -1,9 +1,8 @@
 """The step that learns each column's values, spellings and cuts from the whole input."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -13,8 +12,10 @@ from actionmine.flow import TALLY, Record, Step, part_key
 from actionmine.tables.binning import MOST_UNBINNED_VALUES, equal_frequency_cuts
 from actionmine.tables.cells import Spelling, commonest_spellings
 from actionmine.tables.columns import Column, text_keys
+from actionmine.tables.decimal_marks import Profile
+from actionmine.tables.distinct import DistinctCells
 from actionmine.tables.holdout import HELD, MINED, weighted
-from actionmine.tables.numbers import MARKS, plain_numbers, show_number, to_numbers
+from actionmine.tables.numbers import MARKS, show_number, to_numbers
 from actionmine.tables.roles import Request
 
 COLUMNS = "column"
@@ -24,28 +25,41 @@ UNDECIDED = "skipped: rows with no decision value"
 _NEARLY_ALL = 0.9
 _FEW_WORDS = 5
 _FEW_VALUES = 20  # a tiny table's columns are all nearly distinct
+_PACKED_FROM = 2000
 
 
 def decided_rows(frame: pl.DataFrame, decision: str, spelling: Spelling) -> pl.DataFrame:
     """The rows that have a decision value, with MINED and HELD."""
-    cells = frame[decision]
-    distinct = cells.unique()
-    absent = distinct.filter(spelling.clean(distinct).is_null())
-    return weighted(frame.filter(~cells.is_in(absent.implode(), nulls_equal=True)) if len(absent) else frame)
+    distinct = DistinctCells([frame[decision]])
+    is_decided = spelling.clean(distinct.cells).is_not_null()
+    return weighted(frame if is_decided.all() else frame.filter(is_decided.gather(distinct.places[0])))
 
 
-@dataclass
-class Profile:
-    """A column as read with each decimal mark that fits it; as nothing, if it is left out."""
+class _Tally:
+    """One block's cleaned cells of one column, with their rows. A cell may come more than once."""
 
-    readings: dict[str, Column] = field(default_factory=dict)
-    ambiguous_cell: str | None = None  # reads as two different numbers
-    note: str | None = None
+    def __init__(self, cells: pl.Series, counts: np.ndarray, numbers: dict[str, np.ndarray]) -> None:
+        self.counts = counts
+        self.is_number = {mark: ~np.isnan(numbers[mark]) for mark in MARKS}
+        self.numbers = {mark: numbers[mark] for mark in MARKS if self.is_number[mark].all()}
+        # A reducer holds all of a column's blocks at once, and a list pickles faster than a Series.
+        self._cells: list[str] | bytes
+        if len(cells) < _PACKED_FROM:
+            self._cells = cells.to_list()
+        else:
+            oldest = pl.CompatLevel.oldest()
+            self._cells = cells.to_frame().write_ipc(None, compression="lz4", compat_level=oldest).getvalue()
+
+    @property
+    def cells(self) -> pl.Series:
+        if isinstance(self._cells, bytes):
+            return pl.read_ipc(self._cells).to_series()
+        return pl.Series(self._cells, dtype=pl.String)
 
 
 @dataclass
 class ProfileColumns(Step):
-    """Maps to (column, counts of its spellings), and reduces to (column, Profile)."""
+    """Maps to (group of columns, tallies by column), and reduces to (column, Profile)."""
 
     name = "profile columns"
     light = True
@@ -53,140 +67,113 @@ class ProfileColumns(Step):
     requests: Sequence[Request]  # the decision first
     spelling: Spelling
     bins: int
+    groups: int
 
     def map(self, records: Iterator[Record]) -> Iterator[Record]:
         for _, frame in records:
             rows = decided_rows(frame, self.requests[0].name, self.spelling)
             read, kept = (int((part[MINED] + part[HELD]).sum()) for part in (weighted(frame), rows))
             yield TALLY, Counter({ROWS_READ: read, UNDECIDED: read - kept})
-            is_weighted = MINED in frame.columns
-            mined = rows.filter(pl.col(MINED) > 0) if is_weighted else rows
-            for number, request in enumerate(self.requests):
-                cells = pl.DataFrame({"spelling": mined[request.name], "count": mined[MINED]})
-                counts = cells.group_by("spelling").agg(pl.col("count").sum())
-                cleaned = counts.with_columns(self.spelling.clean(counts["spelling"])).drop_nulls()
-                yield part_key(COLUMNS, number), _Spellings(cleaned)
+            distinct = DistinctCells([rows[request.name] for request in self.requests])
+            counts = distinct.counts(rows[MINED].to_numpy() if MINED in frame.columns else None)
+            cells = self.spelling.clean(distinct.cells)
+            present = np.flatnonzero(cells.is_not_null().to_numpy() & (counts > 0))
+            cells, counts = cells.gather(present), counts[present]
+            numbers = {mark: to_numbers(cells, mark).to_numpy() for mark in MARKS}
+            groups: defaultdict[int, dict[int, _Tally]] = defaultdict(dict)
+            for column, span in enumerate(distinct.spans):
+                own = slice(*np.searchsorted(present, [span.start, span.stop]).tolist())
+                own_numbers = {mark: numbers[mark][own].copy() for mark in MARKS}
+                groups[column % self.groups][column] = _Tally(cells[own], counts[own].copy(), own_numbers)
+            yield from ((part_key(COLUMNS, group), tallies) for group, tallies in groups.items())
 
-    def reduce(self, key: str, values: Iterator["_Spellings"]) -> Iterator[Record]:
-        request = self.requests[int(key.partition("/")[2])]
-        parts = list(values)
-        may_bin = request.cuts or not (request.is_categorical or request.is_id)
-        profile = self._as_numbers(request, parts) if may_bin else None
-        yield key, profile or self._as_text(request, parts)
+    def reduce(self, key: str, values: Iterator[dict[int, _Tally]]) -> Iterator[Record]:
+        blocks, texts = list(values), {}
+        for column in blocks[0]:
+            request, parts = self.requests[column], [block[column] for block in blocks]
+            if profile := self._as_numbers(request, parts) or self._left_out(request, parts):
+                yield part_key(COLUMNS, column), profile
+            else:
+                texts[column] = parts
+        for column, values_of_column in self._text_values(texts).items():
+            read = Column(
+                self.requests[column].name, "text", values_of_column["spelling"], values_of_column["key"]
+            )
+            yield part_key(COLUMNS, column), Profile(dict.fromkeys(MARKS, read))
 
-    def _as_numbers(self, request: Request, parts: list["_Spellings"]) -> Profile | None:
-        marks = [mark for mark in MARKS if not any(part.strays[mark].cells for part in parts)]
+    def _as_numbers(self, request: Request, parts: list[_Tally]) -> Profile | None:
+        if not any(len(part.counts) for part in parts):
+            return Profile()
+        if not request.cuts and (request.is_categorical or request.is_id):
+            return None
+        marks = [mark for mark in MARKS if all(mark in part.numbers for part in parts)]
         if not marks:
             _refuse_stray_words(request, parts)
-        if not marks or not any(part.size for part in parts):
             return None
-        ambiguous = min((part.separated_cell for part in parts if part.separated_cell), default=None)
-        if len(marks) == 1 or ambiguous:
-            return Profile({mark: self._read(request, parts, mark) for mark in marks}, ambiguous)
+        if len(marks) == 1:
+            return Profile({marks[0]: self._read(request, parts, marks[0])})
+        differing = [(part, part.numbers["."] != part.numbers[","]) for part in parts]
+        if cells := [min(part.cells.filter(differs)) for part, differs in differing if differs.any()]:
+            return Profile({mark: self._read(request, parts, mark) for mark in marks}, min(cells))
         return Profile(dict.fromkeys(marks, self._read(request, parts, ".")))
 
-    def _read(self, request: Request, parts: list["_Spellings"], mark: str) -> Column:
+    def _read(self, request: Request, parts: list[_Tally], mark: str) -> Column:
         if request.cuts:
             return Column.of_cuts(request.name, request.cuts, mark)
-        numbers = np.concatenate([to_numbers(part.counts["spelling"], mark).to_numpy() for part in parts])
+        numbers = np.concatenate([part.numbers[mark] for part in parts])
         order = np.argsort(numbers)
-        numbers = numbers[order]
-        counts = np.concatenate([part.counts["count"].to_numpy() for part in parts])[order]
+        numbers, counts = numbers[order], np.concatenate([part.counts for part in parts])[order]
         firsts = np.flatnonzero(np.concatenate([[True], numbers[1:] != numbers[:-1]]))
-        if len(firsts) > MOST_UNBINNED_VALUES:
-            cuts = equal_frequency_cuts(numbers[firsts], np.add.reduceat(counts, firsts), self.bins)
-            return Column.of_cuts(request.name, cuts, mark)
         distinct = numbers[firsts]
+        if len(distinct) > MOST_UNBINNED_VALUES:
+            cuts = equal_frequency_cuts(distinct, np.add.reduceat(counts, firsts), self.bins)
+            return Column.of_cuts(request.name, cuts, mark)
         return Column(
             request.name, "numbers", pl.Series(map(show_number, distinct)), pl.Series(distinct), mark
         )
 
-    def _as_text(self, request: Request, parts: list["_Spellings"]) -> Profile:
-        if not request.is_named and sum(part.size for part in parts) > _FEW_VALUES:
-            # Hashes, since ten million ids would not fit in memory as text.
-            hashes = [text_keys(part.counts["spelling"], self.spelling).hash().to_numpy() for part in parts]
-            distinct = 1 + np.count_nonzero(np.diff(np.sort(np.concatenate(hashes))))
-            if distinct > _FEW_VALUES and distinct >= _NEARLY_ALL * sum(part.cells for part in parts):
-                return Profile(
-                    note=f"Left out {request.name!r}: nearly all its values differ. Name it to mine it."
-                )
-        spellings = pl.concat(part.counts for part in parts)
-        keyed = spellings.with_columns(key=text_keys(spellings["spelling"], self.spelling))
-        values = commonest_spellings(keyed).sort("key")
-        return Profile(dict.fromkeys(MARKS, Column(request.name, "text", values["spelling"], values["key"])))
+    def _left_out(self, request: Request, parts: list[_Tally]) -> Profile | None:
+        needed = max(_FEW_VALUES + 1, _NEARLY_ALL * sum(int(part.counts.sum()) for part in parts))
+        if request.is_named or sum(len(part.counts) for part in parts) < needed:
+            return None
+        # Hashes, since ten million ids would not fit in memory as text.
+        hashes = np.concatenate([text_keys(part.cells, self.spelling).hash().to_numpy() for part in parts])
+        if 1 + np.count_nonzero(np.diff(np.sort(hashes))) < needed:
+            return None
+        return Profile(note=f"Left out {request.name!r}: nearly all its values differ. Name it to mine it.")
+
+    def _text_values(self, columns: dict[int, list[_Tally]]) -> dict[int, pl.DataFrame]:
+        """Each column's `key` and commonest `spelling`, by rising key."""
+        if not columns:
+            return {}
+        parts = [(column, part) for column, own in columns.items() for part in own]
+        cells = pl.concat([part.cells for _, part in parts], rechunk=True)
+        spellings = {
+            "column": np.repeat([column for column, _ in parts], [len(part.counts) for _, part in parts]),
+            "key": text_keys(cells, self.spelling),
+            "spelling": cells,
+            "count": np.concatenate([part.counts for _, part in parts]),
+        }
+        values = commonest_spellings(pl.DataFrame(spellings), "column").sort("key")
+        return {column: own for (column,), own in values.partition_by("column", as_dict=True).items()}
 
 
-class _Strays(NamedTuple):
-    """A block's cells that are no numbers, with one decimal mark."""
-
-    cells: int
-    words: list[str]  # the first few, by code point
-    numbers: list[str]  # enough of the other cells to tell whether they would be binned
-
-    @classmethod
-    def among(cls, counts: pl.DataFrame, is_stray: pl.Series) -> "_Strays":
-        cells = counts["spelling"]
-        words = cells.filter(is_stray).unique().bottom_k(_FEW_WORDS + 1)
-        numbers = cells.filter(~is_stray).head(100).unique()
-        return cls(int(counts["count"].filter(is_stray).sum()), words.to_list(), numbers.to_list())
-
-
-class _Spellings:
-    """One block's distinct cells of one column, with what the reducer needs to know of them."""
-
-    def __init__(self, counts: pl.DataFrame) -> None:
-        cells = counts["spelling"]
-        self.size, self.cells = counts.height, int(counts["count"].sum())
-        is_stray = dict.fromkeys(MARKS, cells.is_not_null())
-        if cells.str.contains(r"^[^\p{L}]*[0-9]|^[+-]?(?i:inf)").any():
-            is_stray = {mark: plain_numbers(cells, mark).is_null() for mark in MARKS}
-        self.strays = {mark: _Strays.among(counts, is_stray[mark]) for mark in MARKS}
-        self.has_words = (is_stray["."] & is_stray[","]).any()
-        fits_both = not any(strays.cells for strays in self.strays.values())
-        separated = cells.filter(cells.str.contains("[.,]")) if fits_both else cells.clear()
-        self.separated_cell = str(separated.min()) if len(separated) else None
-        self._counts: pl.DataFrame | bytes = counts
-        if counts.height > 10_000:  # a reducer holds all of a column's blocks at once
-            self._counts = counts.write_ipc(
-                None, compression="lz4", compat_level=pl.CompatLevel.oldest()
-            ).getvalue()
-
-    @property
-    def counts(self) -> pl.DataFrame:
-        return pl.read_ipc(self._counts) if isinstance(self._counts, bytes) else self._counts
-
-
-def _refuse_stray_words(request: Request, parts: list[_Spellings]) -> None:
+def _refuse_stray_words(request: Request, parts: list[_Tally]) -> None:
     """A few words among numbers would silently keep the column from being binned."""
-    by_mark = [[part.strays[mark] for part in parts] for mark in MARKS]
-    strays = min(by_mark, key=lambda blocks: sum(block.cells for block in blocks))
-    words = {word for block in strays for word in block.words}
-    are_rare = sum(block.cells for block in strays) <= (1 - _NEARLY_ALL) * sum(part.cells for part in parts)
-    would_be_binned = len({number for block in strays for number in block.numbers}) > MOST_UNBINNED_VALUES
-    if would_be_binned and not any(part.has_words for part in parts):
-        examples = (min(word for block in blocks for word in block.words) for blocks in by_mark)
+    counts = np.concatenate([part.counts for part in parts])
+    fits = [np.concatenate([part.is_number[mark] for part in parts]) for mark in MARKS]
+    is_number = max(fits, key=lambda fit: counts[fit].sum())
+    if not request.cuts and is_number.sum() <= MOST_UNBINNED_VALUES:
+        return
+    cells = pl.concat([part.cells for part in parts])
+    words = cells.filter(~is_number)
+    would_be_binned = cells.filter(is_number).n_unique() > MOST_UNBINNED_VALUES
+    are_rare = counts[is_number].sum() >= _NEARLY_ALL * counts.sum()
+    if would_be_binned and np.logical_or(*fits).all():
+        examples = (cells.filter(~fit).min() for fit in fits)
         fault = "holds numbers with both decimal marks, as {!r} and {!r}. Use one".format(*examples)
-    elif request.cuts or (would_be_binned and (are_rare or len(words) <= _FEW_WORDS)):
-        fault = f"holds {min(words)!r}, which is no number. Mend it, add it to --missing"
+    elif request.cuts or (would_be_binned and (are_rare or words.n_unique() <= _FEW_WORDS)):
+        fault = f"holds {words.min()!r}, which is no number. Mend it, add it to --missing"
     else:
         return
     raise UserError(f"Column {request.name!r} {fault}, or name the column in --categorical or --ignore.")
-
-
-def settle_decimal_marks(
-    profiles: Sequence[Profile], given: str | None, written: str | None, has_semicolons: bool
-) -> list[Column]:
-    """Choose between the readings of 1,234: by --decimal, the file's format, or the other columns."""
-    shown = {mark for profile in profiles if len(profile.readings) == 1 for mark in profile.readings}
-    mark = given or written or (shown.pop() if len(shown) == 1 else None)
-    columns = []
-    for profile in filter(lambda profile: profile.readings, profiles):
-        first, *others = profile.readings.values()
-        cell = profile.ambiguous_cell
-        if others and cell and not mark and (has_semicolons or "," in cell):
-            raise UserError(
-                f"Column {first.name!r}: {cell!r} could hold a decimal mark or a thousands separator. "
-                "Say which mark the decimals have, with --decimal . or --decimal ,"
-            )
-        columns.append(profile.readings.get(mark or ".", first))
-    return columns

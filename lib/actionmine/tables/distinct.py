@@ -1,0 +1,46 @@
+"""A block's distinct cells. Work on text is done once for each, and for all columns in one call."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+
+def compacted(cells: pl.Series) -> pl.Series:
+    """As an Enum, a byte or two per cell, if its cells repeat enough."""
+    if cells.dtype != pl.String or len(cells) < 100:
+        return cells
+    distinct = cells.unique().drop_nulls()
+    return cells.cast(pl.Enum(distinct)) if 8 * len(distinct) <= len(cells) else cells
+
+
+class DistinctCells:
+    """Row r of column c is `cells[spans[c]][places[c][r]]`. Columns are Strings or `compacted`."""
+
+    def __init__(self, columns: Sequence[pl.Series]) -> None:
+        parts, self.places = [], []
+        for column in map(compacted, columns):
+            if isinstance(column.dtype, pl.Enum):
+                parts.append(column.dtype.categories)
+                physical = column.to_physical()
+                if column.has_nulls():
+                    physical = physical.cast(pl.UInt32).fill_null(len(parts[-1]))
+                    parts[-1] = parts[-1].extend_constant(None, 1)
+                self.places.append(physical.to_numpy())
+            else:
+                parts.append(column)
+                self.places.append(np.arange(len(column)))
+        ends = np.cumsum([len(part) for part in parts]).tolist()
+        self.spans = [slice(end - len(part), end) for part, end in zip(parts, ends, strict=True)]
+        self.cells = pl.concat(parts, rechunk=True)
+
+    def column_numbers(self) -> np.ndarray:
+        """The column of each of `cells`."""
+        sizes = [span.stop - span.start for span in self.spans]
+        return np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes)
+
+    def counts(self, weights: np.ndarray | None) -> np.ndarray:
+        """The rows that have each of `cells`."""
+        pairs = zip(self.places, self.spans, strict=True)
+        counts = [np.bincount(places, weights, span.stop - span.start) for places, span in pairs]
+        return np.concatenate(counts).astype(np.uint32)
