@@ -18,6 +18,8 @@ _PUBLIC = {
     "telco.csv": (("Churn", "Yes", "No"), "customerID,tenure,MonthlyCharges,TotalCharges", TELCO_STABLE, 10),
 }
 _SYNTHETIC = (("outcome", "lost", "kept"), "", "c0,c1,c2", 2)
+# The longest rule and the certainty. With no limit on length, the textbook takes too long to wait for.
+_TEXTBOOK_JOBS = {"adult": [(4, "0.8")], "telco": [(4, "0.8"), (6, "1")], "synthetic": [(4, "0.8")]}
 
 # Only the call is timed, on transactions that are ready; ours is timed from the file.
 _PYFIM_SETUP = """\
@@ -49,28 +51,29 @@ def run(bench: Bench) -> None:
             peer = bench.call(case, "pyfim", setup, call, warm_up="", python=pyfim)
             bench.at_least(f"{case}: times faster than pyfim's arules", peer.seconds / ours.seconds, 20)
         flexible = [name for name in columns if name != change[0] and name not in stable.split(",")]
-        _beside_textbook(bench, path, change, stable.split(","), flexible)
+        for max_length, certainty in _TEXTBOOK_JOBS[path.stem]:
+            _beside_textbook(bench, path, change, stable.split(","), flexible, max_length, certainty)
     _start_up(bench)
 
 
 def _beside_textbook(
-    bench: Bench, path: Path, change: tuple[str, ...], stable: list[str], flexible: list[str]
+    bench: Bench,
+    path: Path,
+    change: tuple[str, ...],
+    stable: list[str],
+    flexible: list[str],
+    max_length: int,
+    certainty: str,
 ) -> None:
-    case = f"LERS and SARGS, {path.stem}"
+    case = f"LERS and SARGS, {path.stem}, certainty {certainty}, up to {max_length} terms"
     options = dict(zip(("decision", "source", "target"), change, strict=True))
-    options |= {
-        "stable": stable,
-        "flexible": flexible,
-        "paper": True,
-        "min_support": 10,
-        "certainty": 0.8,
-        "max_length": 4,
-    }
+    options |= {"stable": stable, "flexible": flexible, "paper": True, "min_support": 10}
+    options |= {"certainty": certainty, "max_length": max_length}
     measures = "sorted((rule.support, rule.confidence) for rule in result)"
     call = f"actionmine.mine({str(path)!r}, **{options!r})"
     ours = bench.call(case, "library", "import actionmine", call, f"[len(result), hash(tuple({measures}))]")
     setup = "from pathlib import Path; from bench.peers.textbook import sargs"
-    call = f"sargs(Path({str(path)!r}), {change!r}, {stable!r}, {flexible!r}, 10, '0.8', '0.6', 4)"
+    call = f"sargs(Path({str(path)!r}), {change!r}, {stable!r}, {flexible!r}, 10, {certainty!r}, '0.6', {max_length})"
     textbook = bench.call(
         case, "textbook", setup, call, "[len(result), hash(tuple(sorted(result)))]", warm_up=""
     )

@@ -1,5 +1,7 @@
 """What every command does around its pipeline: options in, one result and a summary out."""
 
+import atexit
+import gc
 import json
 import logging
 import signal
@@ -43,6 +45,9 @@ class Command(MRJob):
 
     @classmethod
     def run(cls) -> None:
+        # Nearly all objects are the libraries' own, and tracing them would take a third of a small run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         sys.exit(cls.main(sys.argv[1:]))
 
     @classmethod
