@@ -17,7 +17,7 @@ from hadoop.loopback.install import HOME
 Case = tuple[str, list[object]]
 
 _FULL_SIZES = {
-    "table": [10_000, 100_000, 1_000_000, 10_000_000],
+    "table": [10_000, 100_000, 1_000_000, 4_000_000, 10_000_000],
     "tweets": [10_000, 100_000, 300_000, 1_000_000],
 }
 _QUICK_SIZES = {"table": [2_000, 20_000, 60_000, 200_000], "tweets": [1_000, 5_000, 15_000, 50_000]}
@@ -39,7 +39,7 @@ def run(bench: Bench) -> None:
         times[case]["library"] = _library(bench, case, arguments)
     # A cluster takes long to start, so it gets the ends of the range alone.
     small = [cases[0] for cases in series.values()]
-    on_clusters = small[:1] if bench.quick else [*named, *small, series["table"][-2], series["tweets"][-1]]
+    on_clusters = small[:1] if bench.quick else [*named, *small, series["table"][2], series["tweets"][-1]]
     for case, timing in _on_clusters(bench, on_clusters):
         times[case][timing.contender] = timing
     for by_engine in times.values():

@@ -1,9 +1,10 @@
 """A model of a run's time, fitted to measured steps and projected to clusters that were not measured.
 
-    seconds = start-up + jobs × launch + rows × (serial + work × slowest / cores + bytes / network)
+    seconds = start-up + jobs × launch + rows × (serial + repeated + work × slowest / cores + bytes / network)
 
-`serial` is what the driver does besides reading, which on a cluster the tasks do. `slowest` is the time
-that the steps take over the time they would if their tasks were perfectly even.
+`serial` is what the driver does besides reading, which on a cluster the tasks do. `repeated` is what
+every mining task does to the whole table: the work that each further core adds. `slowest` is the time that
+the steps take over the time they would if their tasks were perfectly even.
 """
 
 from dataclasses import asdict, dataclass
@@ -23,8 +24,9 @@ PROJECTED_ROWS = (10**7, 10**8, 10**9)
 @dataclass
 class Model:
     start_up: float
-    read: float  # these four are per row
+    read: float  # these five are per row
     serial: float
+    repeated: float
     work: float
     shuffled_bytes: float
     slowest: float
@@ -32,13 +34,19 @@ class Model:
     launch: float | None  # of one YARN job
 
     def on_one_machine(self, rows: float, cores: int) -> float:
-        return self.start_up + rows * (self.read + self.serial + self.work * self.slowest / cores)
+        return self.start_up + rows * (
+            self.read + self.serial + self.repeated + self.work * self.slowest / cores
+        )
 
     def on_cluster(self, rows: float, nodes: int) -> float:
         assert self.launch is not None
         parallel = (self.read + self.work) * self.slowest / (nodes * CORES_PER_NODE)
         network = self.shuffled_bytes / (nodes * NODE_BYTES_PER_SECOND)
-        return self.start_up + self.jobs * self.launch + rows * (self.serial + parallel + network)
+        return (
+            self.start_up
+            + self.jobs * self.launch
+            + rows * (self.serial + self.repeated + parallel + network)
+        )
 
 
 def shuffled_bytes(timing: Timing) -> int:
@@ -63,7 +71,9 @@ def _fit(sizes: list[int], runs: list[dict[str, Timing]]) -> Model:
     local = [run["local"] for run in runs]
     read, _ = line([sum(step["seconds"] for step in run.steps if not step["tasks"]) for run in local])
     serial, _ = line([run.seconds - sum(step["seconds"] for step in run.steps) for run in local])
-    work, _ = line([_work(run.steps) for run in local])
+    added = [_work(run["local"].steps[-1:]) - _work(run["inline"].steps[-1:]) for run in runs]
+    repeated, _ = line([seconds / max(usable_cores() - 1, 1) for seconds in added])
+    work = line([_work(run.steps) for run in local])[0] - repeated * usable_cores()
     shuffled, _ = line([shuffled_bytes(run) for run in local])
     _, start_up = line([run.seconds for run in local])
     jobs = launched(local[-1])
@@ -71,7 +81,7 @@ def _fit(sizes: list[int], runs: list[dict[str, Timing]]) -> Model:
     hadoop = runs[0].get("Hadoop, 2 workers")
     launch = (hadoop.seconds - local[0].seconds) / len(launched(hadoop)) if hadoop else None
     steps = sum(1 for step in local[-1].steps if step["tasks"])
-    return Model(start_up, read, serial, work, shuffled, slowest, steps, launch)
+    return Model(start_up, read, serial, repeated, work, shuffled, slowest, steps, launch)
 
 
 def project(sizes: list[int], runs: list[dict[str, Timing]]) -> dict[str, Any]:

@@ -73,7 +73,7 @@ def _beside_textbook(
     call = f"actionmine.mine({str(path)!r}, **{options!r})"
     ours = bench.call(case, "library", "import actionmine", call, f"[len(result), hash(tuple({measures}))]")
     setup = "from pathlib import Path; from bench.peers.textbook import sargs"
-    call = f"sargs(Path({str(path)!r}), {change!r}, {stable!r}, {flexible!r}, 10, {certainty!r}, '0.6', {max_length})"
+    call = f"sargs(Path({str(path)!r}), *{(change, stable, flexible, 10, certainty, '0.6', max_length)!r})"
     textbook = bench.call(
         case, "textbook", setup, call, "[len(result), hash(tuple(sorted(result)))]", warm_up=""
     )

@@ -27,7 +27,7 @@ from mr_jobs.step_job import StepJob
 Task = Callable[[], None]
 
 # Workers already fill the cores, so their libraries get one thread each.
-_ONE_THREAD = dict.fromkeys(["POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+ONE_THREAD = dict.fromkeys(["POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 
 
 def _invoke(args: list[str], stdin: IO[bytes], stdout: IO[bytes], stderr: IO[bytes], *_: Any) -> None:
@@ -118,7 +118,7 @@ class LocalEngine(InlineEngine):
         # Spawned, since Polars can deadlock after a fork.
         self._pool = ProcessPoolExecutor(self.tasks, multiprocessing.get_context("spawn"), _start_worker)
         with save_current_environment():
-            os.environ.update(_ONE_THREAD)
+            os.environ.update(ONE_THREAD)
             for _ in range(self.tasks):  # they start while the driver reads
                 self._pool.submit(int)
 

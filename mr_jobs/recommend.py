@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from actionmine.advice.recommendation import RecommendOptions, recommend
 from actionmine.errors import UserError
 from actionmine.flow import Engine
 from actionmine.io.results import Result
 from actionmine.io.sources import Source
-from actionmine.rules.recommendation import RecommendOptions, recommend
 from actionmine.rules.storage import load_rules
 from mr_jobs.command import Command
 

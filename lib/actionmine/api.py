@@ -51,7 +51,7 @@ def recommend(objects: Any, rules: RuleSet | str | os.PathLike[str], **options: 
 
     `objects` is a frame, a path or a list of paths, and `rules` a rule set or the path of a saved one.
     """
-    from actionmine.rules import recommendation
+    from actionmine.advice import recommendation
     from actionmine.rules.storage import load_rules
 
     saved = None if isinstance(rules, RuleSet) else rules

@@ -19,7 +19,7 @@ from mr_jobs.clusters.hdfs import Hdfs, find_hadoop
 from mr_jobs.clusters.hdfs_files import HdfsFolder, files_at
 from mr_jobs.clusters.shipping import archive_code
 from mr_jobs.clusters.split import Split
-from mr_jobs.one_machine import _ONE_THREAD
+from mr_jobs.one_machine import ONE_THREAD
 
 DEFAULT_TASKS = 8  # on a cluster of unknown size
 _WEB = ("http:", "https:", "ftp:")
@@ -37,7 +37,7 @@ class ClusterEngine(Engine):
         except (OSError, ValueError) as error:
             raise UserError(f"mrjob's options: {error}.") from None
         self.options: dict[str, Any] = self.runner._opts
-        self.options["cmdenv"] = _ONE_THREAD | self.options["cmdenv"]
+        self.options["cmdenv"] = ONE_THREAD | self.options["cmdenv"]
         self.archives = [parse_legacy_hash_path("archive", name) for name in self.options["upload_archives"]]
         self._check_options()
         tasks = job.options.num_cores or self._count("mapreduce.job.maps") or self._default_tasks()

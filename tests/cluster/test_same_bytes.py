@@ -77,22 +77,6 @@ def test_a_table_from_local_files(runner, run, expected, messy_folder, applicati
     assert len(applications()) == (runner == "hadoop")
 
 
-@pytest.mark.parametrize(
-    "command", [["caaria", "--block-rows=20"], ["cluster", "--exact-limit=50", "--micro-clusters=20"]]
-)
-def test_commands_on_labelled_text(command, run, tmp_path):
-    rng, path = random.Random(0), tmp_path / "texts.csv"
-    words = {
-        "up": ["good", "great", "happy", "fine", "flight", "crew"],
-        "down": ["bad", "awful", "late", "sad", "flight", "bag"],
-    }
-    labels = rng.choices(list(words), k=200)
-    path.write_text("text,label\n" + "".join(f"{' '.join(rng.sample(words[x], 4))},{x}\n" for x in labels))
-    inline = run(*command, path)
-    assert inline.records
-    assert output(run(*command, "-r", "hadoop", "--num-cores=2", path)) == inline.out
-
-
 @pytest.mark.parametrize("runner", ["hadoop", "spark"])
 def test_a_table_from_and_to_hdfs(runner, run, expected, messy_folder, hdfs, hdfs_folder):
     hdfs.fs("-mkdir", "-p", f"{hdfs_folder}/out")

@@ -6,7 +6,7 @@ import pytest
 
 import actionmine
 from actionmine import UserError
-from actionmine.rules import matching, recommendation
+from actionmine.advice import matching, recommendation
 from tests.rules import naive_advice
 from tests.synthetic_tables import WANTED_CHANGE, as_frame, random_rows, write_csv
 

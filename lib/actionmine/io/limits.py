@@ -1,5 +1,6 @@
 """The limits on input, which docs/formats.md states."""
 
+MOST_CLASSES = 1000
 LINE_BYTES = 32 << 20  # one line, quoted record, JSON value or document
 COLUMNS = 20_000
 JSON_DEPTH = 200

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
+from actionmine.costs.pricing import FORBIDDEN, TOO_DEAR
 from actionmine.mining.forest import OUTVOTED
 from actionmine.mining.lers import BELOW_CERTAINTY, BELOW_SUPPORT
 from actionmine.mining.measures import BELOW_CONFIDENCE, BELOW_FROM_CERTAINTY, NOT_CONFIRMED, NOT_SIGNIFICANT
 from actionmine.mining.search_kernel import Marking
 from actionmine.mining.steps import MARKED_SETS, SCHEMAS
-from actionmine.rules.pricing import FORBIDDEN, TOO_DEAR
 
 _TINY_TABLE = 100
 

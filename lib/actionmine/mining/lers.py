@@ -8,6 +8,7 @@ import numpy as np
 
 from actionmine.errors import UserError
 from actionmine.mining.search_kernel import INFREQUENT, MOST_TERMS, UNCERTAIN, Marking, search_units
+from actionmine.mining.shares import Share
 from actionmine.mining.subsets import has_better_subset
 from actionmine.mining.term_sets import TermSets, in_order
 from actionmine.tables.folding import FoldedTable
@@ -22,14 +23,6 @@ _NARROW_THE_SEARCH = "Raise --min-support, lower --max-length, or mine fewer col
 def check_set_count(count: int) -> None:
     if count > MOST_SETS:
         raise UserError(f"The search passed its limit of {MOST_SETS:,} marked sets. {_NARROW_THE_SEARCH}")
-
-
-@dataclass(frozen=True)
-class Share:
-    """One task's part of some work."""
-
-    number: int = 0
-    of: int = 1
 
 
 @dataclass
@@ -88,16 +81,18 @@ class Search:
     def _longer_sets(self, terms: np.ndarray, share: Share) -> Iterator[TermSets]:
         table, layout = self.table, self.table.layout
         ranks = np.full(layout.term_count, -1, np.int64)
-        ranks[terms[np.argsort(self._distinct_rows[terms], kind="stable")]] = np.arange(len(terms))
+        terms = terms[np.argsort(self._distinct_rows[terms], kind="stable")]
+        ranks[terms] = np.arange(len(terms))
+        attributes, distinct_rows = table.codes.shape
+        pieces = share.pieces(self._distinct_rows[terms], distinct_rows, attributes, self.marking.max_length)
+        terms = terms[pieces[:, 0] < pieces[:, 1]]
         last_ranks = np.maximum.reduceat(ranks, layout.offsets[:-1])
         found = np.empty((_BATCH, 2 + min(self.marking.max_length, MOST_TERMS)), np.int32)
         rejected = np.zeros(2, np.int64)
         for attribute in np.unique(layout.attribute_of[terms]):
-            grouped_rows = np.argsort(table.codes[attribute], kind="stable").astype(np.uint32)
-            grouped_rows = grouped_rows[self._weights[grouped_rows] > 0] if len(table.held) else grouped_rows
             own_terms = terms[layout.attribute_of[terms] == attribute]
-            grouped_terms = table.codes[attribute][grouped_rows]
-            units = self._units(own_terms, ranks, grouped_terms, layout.offsets[attribute], share)
+            grouped_rows, starts, ends = self._rows_of(attribute, own_terms)
+            units = np.column_stack([own_terms, starts, ends, pieces[ranks[own_terms]]])
             others = np.where(np.arange(len(last_ranks)) == attribute, -1, last_ranks)
             fixed = (table.codes, layout.offsets, self._weights, self._sides, ranks, others, self._misses)
             while len(units) and not self.stop[0]:
@@ -118,15 +113,14 @@ class Search:
             {BELOW_SUPPORT: int(rejected[INFREQUENT]), BELOW_CERTAINTY: int(rejected[UNCERTAIN])}
         )
 
-    def _units(
-        self, terms: np.ndarray, ranks: np.ndarray, grouped_codes: np.ndarray, offset: int, share: Share
-    ) -> np.ndarray:
-        """Rare terms are dealt out whole. A common one is split by its second term, among all shares."""
-        codes = (terms - offset).astype(grouped_codes.dtype)
-        starts, ends = (np.searchsorted(grouped_codes, codes, side) for side in ("left", "right"))
-        pieces = np.where((ends - starts) * 32 * share.of > len(grouped_codes), share.of, 1)
-        piece = (share.number + ranks[terms]) % share.of
-        return np.stack([terms, starts, ends, piece, pieces], axis=1)[piece < pieces]
+    def _rows_of(self, attribute: int, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The mined rows in order of their values, and where each term's start and end."""
+        column = self.table.codes[attribute]
+        rows = np.argsort(column, kind="stable").astype(np.uint32)
+        if len(self.table.held):
+            rows = rows[self._weights[rows] > 0]
+        rising, codes = column[rows], (terms - self.table.layout.offsets[attribute]).astype(column.dtype)
+        return rows, np.searchsorted(rising, codes), np.searchsorted(rising, codes, side="right")
 
 
 def minimal(sets: TermSets, chosen: np.ndarray, tiny: bool) -> TermSets:

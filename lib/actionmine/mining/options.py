@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from actionmine.costs.options import CostOptions
 from actionmine.errors import UserError
 from actionmine.options import number, one_of, option, output_path, path, share, switch, text, whole
-from actionmine.rules.cost_options import CostOptions
 from actionmine.tweets.options import TweetOptions
 
 NO_LIMIT, OFF = "none", "off"

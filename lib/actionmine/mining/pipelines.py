@@ -5,8 +5,11 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
+from actionmine.costs.price_files import PriceFiles
+from actionmine.costs.pricing import Pricing
 from actionmine.errors import UserError
 from actionmine.flow import Engine
+from actionmine.io.limits import MOST_CLASSES
 from actionmine.io.sources import Source
 from actionmine.mining.diagnosis import why_no_rules
 from actionmine.mining.forest import forest_rules
@@ -20,16 +23,12 @@ from actionmine.mining.term_sets import TermSets
 from actionmine.rules.batches import RuleBatch
 from actionmine.rules.classification import ClassificationRules
 from actionmine.rules.ordering import best_first, pruned
-from actionmine.rules.price_files import PriceFiles
-from actionmine.rules.pricing import Pricing
 from actionmine.rules.rule_set import RuleSet
 from actionmine.tables.folding import FoldedTable
 from actionmine.tables.holdout import Holdout
 from actionmine.tables.layout import Layout
 from actionmine.tweets.columns import is_tweets
 from actionmine.tweets.recipe import KEYWORD, SENTIMENT, VERB
-
-MOST_CLASSES = 1000
 
 
 def classification_rules(engine: Engine, source: Source, options: LersOptions) -> ClassificationRules:

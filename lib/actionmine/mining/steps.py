@@ -12,7 +12,7 @@ from actionmine.flow import TALLY, Dataset, Engine, Record, Step, part_key
 from actionmine.flow.shuffling import scramble
 from actionmine.mining.goal import Goal
 from actionmine.mining.grabbing import FromSides, grab_rules
-from actionmine.mining.lers import Search, Share, check_set_count, minimal
+from actionmine.mining.lers import Search, check_set_count, minimal
 from actionmine.mining.measures import (
     BELOW_CONFIDENCE,
     BELOW_FROM_CERTAINTY,
@@ -22,6 +22,7 @@ from actionmine.mining.measures import (
 )
 from actionmine.mining.pairing_kernel import TOO_FEW, TOO_MIXED
 from actionmine.mining.search_kernel import Marking
+from actionmine.mining.shares import Share
 from actionmine.mining.statistics import fisher_log_p
 from actionmine.mining.term_sets import TermSets
 from actionmine.rules.batches import RuleBatch
@@ -30,7 +31,7 @@ from actionmine.tables.folding import FoldedTable
 from actionmine.tables.layout import NO_TERM
 
 if TYPE_CHECKING:
-    from actionmine.rules.pricing import Pricing
+    from actionmine.costs.pricing import Pricing
 
 SHARES, RULES = "share", "rules"
 MARKED_SETS, SCHEMAS = "marked sets", "schemas"

@@ -2,10 +2,10 @@
 
 import polars as pl
 
+from actionmine.costs.pricing import distinct_actions
 from actionmine.report.page import Page, asset
 from actionmine.rules import notation
 from actionmine.rules.notation import spell
-from actionmine.rules.pricing import distinct_actions
 from actionmine.rules.rule_set import RuleSet
 
 MOST_RULES = 250_000

@@ -1,1 +1,1 @@
-"""Mined rules: how they are held, written, stored and applied."""
+"""Mined rules: how they are held, written and stored."""

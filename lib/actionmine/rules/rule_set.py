@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 import polars as pl
 
+from actionmine.costs.pricing import Pricing
 from actionmine.io.atomic import write_whole
 from actionmine.io.results import Result
 from actionmine.rules import notation
 from actionmine.rules.batches import RuleBatch
 from actionmine.rules.notation import spell
-from actionmine.rules.pricing import Pricing
 from actionmine.rules.records import Rule, flat_frame, readable_frame, record_lines
 from actionmine.tables.layout import Layout
 from actionmine.tweets.recipe import TweetRecipe

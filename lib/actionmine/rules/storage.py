@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 from msgspec import Meta, Struct
 
+from actionmine.costs.options import MOST_MONEY
+from actionmine.costs.pricing import ChangeCost, MetaAction, Pricing, Utility
 from actionmine.errors import UserError
 from actionmine.io.envelope import Envelope
 from actionmine.rules.batches import COUNTS, RuleBatch
-from actionmine.rules.cost_options import MOST_MONEY
-from actionmine.rules.pricing import ChangeCost, MetaAction, Pricing, Utility
 from actionmine.rules.rule_set import RuleSet
 from actionmine.tables.cells import Spelling
 from actionmine.tables.columns import Column, Kind

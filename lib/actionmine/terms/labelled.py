@@ -8,13 +8,13 @@ import polars as pl
 
 from actionmine.errors import UserError
 from actionmine.flow import Dataset, Engine
+from actionmine.io.limits import MOST_CLASSES
 from actionmine.io.results import SKIPPED, reading_summary
 from actionmine.io.sources import Source
 from actionmine.options import option, text
 from actionmine.tables.cells import Spelling, commonest_spellings
 from actionmine.terms.preprocessing import TermOptions
 
-MOST_CLASSES = 1000
 _BATCH_BYTES = 4 << 20  # of text, whose tokens take several times as much
 
 _COUNTS = pl.Schema({"key": pl.String, "spelling": pl.String, "count": pl.Int64})

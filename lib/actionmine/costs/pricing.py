@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from actionmine.costs.cover_kernel import SPOILS, TRIGGERS, cheapest_steps
 from actionmine.errors import UserError
 from actionmine.rules.batches import RuleBatch
-from actionmine.rules.cover_kernel import SPOILS, TRIGGERS, cheapest_steps
 from actionmine.tables.layout import NO_TERM, Layout
 
 FORBIDDEN = "rules with a change that --costs forbids"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from actionmine.advice.adviser import Advice
 from actionmine.rules import notation
-from actionmine.rules.adviser import Advice
 from actionmine.rules.notation import as_json, json_lines, spell
 from actionmine.tables.layout import Layout
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from actionmine.advice.adviser import used_attributes
 from actionmine.io.sources import Source
-from actionmine.rules.adviser import used_attributes
 from actionmine.rules.rule_set import RuleSet
 from actionmine.tables.cells import Spelling
 from actionmine.tables.columns import Column

@@ -5,11 +5,11 @@ from typing import Any
 
 import polars as pl
 
+from actionmine.costs.options import MOST_MONEY, CostOptions
+from actionmine.costs.pricing import ChangeCost, MetaAction, Pricing, Utility
 from actionmine.errors import UserError, unknown
 from actionmine.flow import ROWS, Engine, Step
 from actionmine.io.sources import ReadOptions, open_source
-from actionmine.rules.cost_options import MOST_MONEY, CostOptions
-from actionmine.rules.pricing import ChangeCost, MetaAction, Pricing, Utility
 from actionmine.tables.cells import Spelling
 from actionmine.tables.columns import Column
 from actionmine.tables.decimal_marks import Profile, settle_decimal_marks

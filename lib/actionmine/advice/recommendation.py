@@ -8,14 +8,14 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from actionmine.advice.adviser import MERITS, Adviser
+from actionmine.advice.objects import ObjectReader, object_reader
+from actionmine.advice.records import RESERVED, AdvisedBlock
 from actionmine.errors import UserError
 from actionmine.flow import TALLY, Dataset, Engine, Record, Step
 from actionmine.io.results import Result, reading_summary
 from actionmine.io.sources import ReadOptions, Source
 from actionmine.options import one_of, option, output_path, path, text, whole
-from actionmine.rules.advice_records import RESERVED, AdvisedBlock
-from actionmine.rules.adviser import MERITS, Adviser
-from actionmine.rules.objects import ObjectReader, object_reader
 from actionmine.rules.rule_set import RuleSet
 from actionmine.tables.cells import MISSING
 from actionmine.tweets.columns import ID

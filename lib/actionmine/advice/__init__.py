@@ -1,0 +1,1 @@
+"""Applies saved rules to new objects."""
