@@ -2,12 +2,10 @@
 
 import dataclasses
 import os
-import shutil
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import IO
 
 from actionmine.errors import UserError
 from actionmine.flow import Engine
@@ -83,15 +81,17 @@ class Delivery:
                     file.writelines(chunks)
             elif self._folder:
                 staging.write(files.local_path(self._folder) / self._name, chunks)
-            else:
+            elif not result.is_in_memory:
                 for chunk in chunks:  # all of it first, so that a late error prints none
                     held.write(chunk)
+                held.seek(0)
+                chunks = iter(lambda: held.read(1 << 20), b"")
             for name, contents in result.files.items():
                 staging.write(name, contents())
             if self._remote:
                 self._remote.put(finished, self._name)
             elif not self._folder:
-                reader_left = not _print(held)
+                reader_left = not _print(chunks)
         for name in self._stale:
             if self._remote:
                 self._remote.remove(name)
@@ -101,11 +101,10 @@ class Delivery:
             raise BrokenPipeError
 
 
-def _print(held: IO[bytes]) -> bool:
+def _print(chunks: Iterable[bytes]) -> bool:
     """False if the reader left before the end."""
-    held.seek(0)
     try:
-        shutil.copyfileobj(held, sys.stdout.buffer)
+        sys.stdout.buffer.writelines(chunks)
         sys.stdout.buffer.flush()
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again at exit

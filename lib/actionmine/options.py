@@ -47,10 +47,12 @@ class Options:
 
     @classmethod
     def from_keywords(cls, keywords: dict[str, Any]) -> Self:
-        known = [field.name for field in dataclasses.fields(cls)]
+        known = {flag_of(field): field.name for field in dataclasses.fields(cls)}
         for name in keywords:
-            if name not in known:
-                raise unknown("option", name, known, "options")
+            if name not in known.values():
+                if keyword := known.get("--" + name.rstrip("_")):
+                    raise UserError(f"options: in Python, {name!r} is called {keyword!r}.")
+                raise unknown("option", name, known.values(), "options")
         return cls(**keywords)
 
 

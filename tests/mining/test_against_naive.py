@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import actionmine
 from actionmine.mining import grabbing, lers
-from actionmine.mining.statistics import false_discovery_limit, fisher_log_p, gain_interval
+from actionmine.mining.statistics import false_discovery_limit, fewest_from_rows, fisher_log_p, gain_interval
 from tests import naive_miner
 from tests.synthetic_tables import CHANGE_FLAGS, as_frame, mine_in_shares, random_rows, write_csv
 
@@ -121,6 +121,19 @@ def test_fisher_equals_the_exact_sum(cells):
     sides = (cells[0], cells[0] + cells[1], cells[2], cells[2] + cells[3])
     [log_p] = fisher_log_p(*(np.array([side]) for side in sides))
     assert math.exp(log_p) == pytest.approx(float(naive_miner.fisher_p(*sides)), rel=1e-10)
+
+
+@given(st.integers(1, 60), st.integers(0, 9), st.floats(-40, -0.1))
+def test_the_fewest_from_rows_are_just_enough(hits, misses, log_limit):
+    [rows] = fewest_from_rows(
+        np.array([hits]), np.array([hits + misses]), np.array([log_limit]), 500, tiny=True
+    )
+
+    def log_p(from_rows):
+        return math.log(naive_miner.fisher_p(hits, hits + misses, 0, int(from_rows)))
+
+    assert log_p(rows - 1) > log_limit
+    assert rows == 501 or log_p(rows) <= log_limit + 0.002
 
 
 def test_gain_interval_is_newcombes():

@@ -153,3 +153,9 @@ def test_options_that_cannot_work_are_refused(options, message):
     frame = as_frame([row | {"N": str(number)} for number, row in enumerate(random_rows(0, 30))])
     with pytest.raises(actionmine.UserError, match=message):
         actionmine.mine(frame, stable="C", **WANTED_CHANGE | options)
+
+
+@pytest.mark.parametrize(("name", "meant"), [("to", "target"), ("from_", "source"), ("stabel", "stable")])
+def test_a_wrong_keyword_names_the_right_one(name, meant):
+    with pytest.raises(actionmine.UserError, match=repr(meant)):
+        actionmine.mine("inputs/paper.csv", **{name: "d1"})

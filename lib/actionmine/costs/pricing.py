@@ -11,7 +11,7 @@ import polars as pl
 from actionmine.costs.cover_kernel import SPOILS, TRIGGERS, cheapest_steps
 from actionmine.errors import UserError
 from actionmine.rules.batches import RuleBatch
-from actionmine.tables.layout import NO_TERM, Layout
+from actionmine.tables.layout import Layout
 
 FORBIDDEN = "rules with a change that --costs forbids"
 TOO_DEAR = "rules above --max-cost"
@@ -52,7 +52,7 @@ class Pricing:
 
         With `of_objects`, a from-term with no value is a missing cell, not one that is left open.
         """
-        actions, before, after = distinct_actions(rules)
+        actions, before, after = rules.actions()
         change_costs = self._change_costs(before, after, of_objects)
         cost = np.zeros(len(rules))
         for place in actions.T:  # in one order whatever the padding, for equal floats on every runner
@@ -83,7 +83,7 @@ class Pricing:
             return [f"No set of steps triggers {lacking:,} of them, so they have no cost."] * bool(lacking)
         if not self.costs:
             return []
-        _, before, after = distinct_actions(rules)
+        _, before, after = rules.actions()
         before, after = before[before != after], after[before != after]
         is_unlisted = np.isnan(self._listed(before, after)) & (self._change_costs(before, after) == 0)
         names = [
@@ -183,12 +183,3 @@ class Pricing:
                 might_apply = (before == star) & (star == self._any_value(np.array(target)))
                 effect[(might_apply & (after != target))[:-1]] = SPOILS
         return effects
-
-
-def distinct_actions(rules: RuleBatch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """`rules.actions()`, and each action's two terms. The last, which NO_TERM picks, changes nothing."""
-    actions = rules.actions()
-    before, after = np.zeros((2, actions.max(initial=NO_TERM) + 2), np.int64)
-    before[actions], after[actions] = rules.before, rules.after
-    before[NO_TERM] = after[NO_TERM] = 0
-    return actions, before, after

@@ -1,7 +1,10 @@
 """What a pipeline hands back, and how it becomes JSON lines, CSV or a readable table."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from typing import Any
 
 import polars as pl
 
@@ -22,6 +25,7 @@ class Result:
     readable: Frames | None = None  # for a terminal, where it differs from `flat`
     json_lines: Callable[[], Iterable[bytes]] | None = None  # where the keys differ from row to row
     files: dict[str, Callable[[], bytes]] = field(default_factory=dict)  # reports and models, by path
+    is_in_memory: bool = False  # then making its frames cannot fail halfway
 
     def write_files(self) -> None:
         with Staging() as staging:
@@ -37,6 +41,17 @@ class Result:
         else:
             frames = (self.readable if format == "text" else None) or self.flat or self.records
             yield from (text_chunks if format == "text" else csv_chunks)(frames())
+
+
+def made_ahead(make: Callable[[Any], bytes], batches: Iterable[Any]) -> Iterator[bytes]:
+    """`map`, with the next batches made in other threads while one is being written."""
+    with ThreadPoolExecutor(2) as pool:
+        pending: deque[Future[bytes]] = deque()
+        for batch in batches:
+            pending.append(pool.submit(make, batch))
+            if len(pending) > 2:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
 
 
 def reading_summary(rows: int, tally: Mapping[str, int]) -> list[str]:

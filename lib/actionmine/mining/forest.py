@@ -89,7 +89,7 @@ def forest_rules(engine: Engine, table: FoldedTable, goal: Goal) -> tuple[RuleBa
 
 def _merged(found: RuleBatch, sums_support: bool) -> RuleBatch:
     """One rule for all its finds, with counts summed and measures averaged, in the partitions' order."""
-    _, firsts, rule_of = np.unique(found.actions(), axis=0, return_index=True, return_inverse=True)
+    _, firsts, rule_of = np.unique(found.actions()[0], axis=0, return_index=True, return_inverse=True)
     finds = np.bincount(rule_of)
     columns: dict[str, np.ndarray] = {"partitions": finds}
     for name in found.measures.columns:

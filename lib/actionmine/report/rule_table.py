@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from actionmine.costs.pricing import distinct_actions
 from actionmine.report.page import Page, asset
 from actionmine.rules import notation
 from actionmine.rules.notation import spell
@@ -25,7 +24,7 @@ _COLUMNS = {
 def add_rule_table(page: Page, rules: RuleSet) -> None:
     batch, layout = rules.batch[:MOST_RULES], rules.layout
     width = int(batch.lengths.max())
-    actions, before, after = distinct_actions(batch)
+    actions, before, after = batch.actions()
     actions, before, after = actions[:, :width], before[:-1, None], after[:-1, None]
     conditions, changes = (spell(layout, s, after, before) for s in (notation.CONDITIONS, notation.CHANGES))
     measures = batch.measures

@@ -50,8 +50,15 @@ class RuleBatch:
     def lengths(self) -> np.ndarray:
         return (self.after != NO_TERM).sum(axis=1)
 
-    def actions(self) -> np.ndarray:
-        """Each (before, after) pair as one small number, in the order of `after`; -1 for padding."""
-        pairs = self.after.astype(np.int64) << 32 | self.before
-        distinct = np.unique(pairs[self.after != NO_TERM])
-        return np.where(self.after == NO_TERM, NO_TERM, np.searchsorted(distinct, pairs)).astype(np.int32)
+    def actions(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each place's action, and the `before` and `after` of each distinct action, by rising `after`.
+
+        Padding has action -1, which picks a last action that changes nothing.
+        """
+        is_term = self.after != NO_TERM
+        pairs = pl.Series(self.after[is_term].astype(np.int64) << 32 | self.before[is_term])
+        distinct = pairs.unique().sort()
+        numbers = np.full(self.after.shape, NO_TERM, np.int32)
+        numbers[is_term] = pairs.replace_strict(distinct, np.arange(len(distinct), dtype=np.int32)).to_numpy()
+        after, before = np.divmod(np.append(distinct.to_numpy(), 0), 1 << 32)
+        return numbers, before, after

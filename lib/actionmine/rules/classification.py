@@ -77,6 +77,7 @@ class ClassificationRules(Sequence[ClassificationRule]):
             lambda: (part.to_polars() for part in self._parts()),
             self.summary,
             json_lines=lambda: (part._record_lines() for part in self._parts()),
+            is_in_memory=True,
         )
 
     def _parts(self) -> Iterator[Self]:

@@ -1,5 +1,6 @@
 """Rules as text, many at a time: each term is spelled once, and rules gather the pieces."""
 
+import io
 from dataclasses import dataclass
 
 import numpy as np
@@ -74,5 +75,6 @@ def _fill(template: str, *fields: pl.Series) -> pl.Series:
 
 def json_lines(*pieces: str | pl.Series) -> bytes:
     """Join pieces of JSON, each fixed or one per line, into lines."""
-    lines = pl.select(pl.concat_str([pl.lit(piece) for piece in pieces]))
-    return lines.write_csv(include_header=False, quote_style="never").encode()
+    lines, written = pl.select(pl.concat_str([pl.lit(piece) for piece in pieces])), io.BytesIO()
+    lines.write_csv(written, include_header=False, quote_style="never")
+    return written.getvalue()

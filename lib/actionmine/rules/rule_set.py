@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -11,7 +12,7 @@ import polars as pl
 
 from actionmine.costs.pricing import Pricing
 from actionmine.io.atomic import write_whole
-from actionmine.io.results import Result
+from actionmine.io.results import Result, made_ahead
 from actionmine.rules import notation
 from actionmine.rules.batches import RuleBatch
 from actionmine.rules.notation import spell
@@ -22,7 +23,7 @@ from actionmine.tweets.recipe import TweetRecipe
 if TYPE_CHECKING:
     import pandas as pd
 
-_BATCH = 50_000
+_BATCH = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +109,11 @@ class RuleSet(Sequence[Rule]):
             lambda: (flat_frame(batch, self.layout, self.decision) for batch in self._batches()),
             self.summary,
             readable=lambda: (readable_frame(batch, self.layout, self.decision) for batch in self._batches()),
-            json_lines=lambda: (record_lines(batch, self.layout, self.decision) for batch in self._batches()),
+            json_lines=lambda: made_ahead(
+                partial(record_lines, layout=self.layout, decision=self.decision), self._batches()
+            ),
             files={path: make for path, make in ((save, self._saved), (report, self._page)) if path},
+            is_in_memory=True,
         )
 
     def _saved(self) -> bytes:

@@ -82,7 +82,7 @@ def encode_columns(
         [column.kind if column.keys.dtype == pl.String else column.decimal_mark for column in columns]
     )
     for reading in set(readings):
-        chosen = np.flatnonzero(readings == reading)
+        chosen = np.flatnonzero(readings == reading).tolist()
         places = np.flatnonzero((readings == reading)[column_of])
         keys = distinct.cells.gather(places)
         if reading in MARKS:
@@ -95,7 +95,7 @@ def encode_columns(
             continue
         sizes = [len(columns[number]) for number in chosen]
         known = {
-            "column": np.repeat(chosen.astype(np.uint32), sizes),
+            "column": np.repeat(chosen, sizes).astype(np.uint32),
             "key": pl.concat([columns[number].keys for number in chosen]),
             "code": np.concatenate([np.arange(1, size + 1, dtype=np.uint32) for size in sizes]),
         }
