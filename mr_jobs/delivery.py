@@ -104,7 +104,9 @@ class Delivery:
 def _print(chunks: Iterable[bytes]) -> bool:
     """False if the reader left before the end."""
     try:
-        sys.stdout.buffer.writelines(chunks)
+        for rest in map(memoryview, chunks):
+            while rest:  # under PYTHONUNBUFFERED, a write may take only a part
+                rest = rest[sys.stdout.buffer.write(rest) :]
         sys.stdout.buffer.flush()
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again at exit

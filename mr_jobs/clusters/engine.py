@@ -40,8 +40,9 @@ class ClusterEngine(Engine):
         self.options["cmdenv"] = ONE_THREAD | self.options["cmdenv"]
         self.archives = [parse_legacy_hash_path("archive", name) for name in self.options["upload_archives"]]
         self._check_options()
-        tasks = job.options.num_cores or self._count("mapreduce.job.maps") or self._default_tasks()
-        self.reducers = self._count("mapreduce.job.reduces") or tasks
+        maps, reduces = self._count("mapreduce.job.maps"), self._count("mapreduce.job.reduces")
+        tasks = job.options.num_cores or maps or self._default_tasks()
+        self.reducers = reduces or tasks
         super().__init__(tasks, progress, self.options["local_tmp_dir"])
 
     def _check_options(self) -> None:
