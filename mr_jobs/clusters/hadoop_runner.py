@@ -11,7 +11,7 @@ from typing import Any
 from mrjob.hadoop import HadoopJobRunner
 from mrjob.logs.step import _interpret_hadoop_jar_command_stderr
 
-from mr_jobs.clusters.hdfs import ClusterError, Hdfs
+from mr_jobs.clusters.hdfs import ClusterError, Hdfs, literal
 from mr_jobs.clusters.shipping import refuse_unfit_nodes
 
 log = logging.getLogger("mrjob.hadoop")
@@ -47,7 +47,8 @@ class StreamingRunner(HadoopJobRunner):
                 raise
         finally:
             self._cleanup_local_tmp()
-        if status:
+        # With no history server, the client can crash when a job ends between two of its questions.
+        if status and not (client.job and hdfs.list(f"{literal(self._output_dir)}/_SUCCESS")):
             raise self._failure(client)
         outcome: dict[str, Any] = _interpret_hadoop_jar_command_stderr(client.lines)
         return outcome.get("counters", {})

@@ -16,6 +16,7 @@ from actionmine.errors import UserError
 from actionmine.flow import part_key
 from mr_jobs.clusters import hdfs as hdfs_module
 from mr_jobs.clusters import packing, task_start
+from mr_jobs.clusters.hadoop_runner import StreamingRunner
 from mr_jobs.clusters.hdfs import ClusterError, Hdfs, find_hadoop
 from mr_jobs.clusters.hdfs_files import HdfsFolder, files_at
 from mr_jobs.clusters.routing import addressed, hadoop_partition
@@ -72,6 +73,21 @@ def test_a_missing_path_is_told_from_a_failure_despite_warnings(scripted):
         scripted(log="ls: Permission denied: user=ada", status=1).list("x")
     with pytest.raises(ClusterError, match="Connection refused"):
         scripted(log="ls: Call to namenode failed: Connection refused", status=1).list("x")
+
+
+def test_a_job_that_committed_has_succeeded_even_if_its_client_crashed(scripted):
+    def run_job(listing):
+        crashing = ["sh", "-c", "echo 'Running job: job_1_2'; exit 1"]
+        steps = [{"type": "streaming", "mapper": {"type": "command", "command": "cat"}}]
+        paths = {"input_paths": ["hdfs:///in"], "output_dir": "hdfs:///out", "hadoop_streaming_jar": "s.jar"}
+        runner = StreamingRunner(
+            conf_paths=[], hadoop_bin=crashing, steps=steps, bootstrap_mrjob=False, **paths
+        )
+        return runner.run_step(scripted(listing), print)
+
+    assert run_job("-rw-r--r--   1 ann staff          0 2026-01-01 00:00 hdfs:///out/_SUCCESS\n") == {}
+    with pytest.raises(ClusterError, match="application_1_2"):
+        run_job("")
 
 
 def test_a_stopped_loopback_cluster_is_named():
