@@ -104,7 +104,8 @@ class Delivery:
 def _print(chunks: Iterable[bytes]) -> bool:
     """False if the reader left before the end."""
     try:
-        for rest in map(memoryview, chunks):
+        for chunk in chunks:
+            rest = memoryview(chunk)
             while rest:  # under PYTHONUNBUFFERED, a write may take only a part
                 rest = rest[sys.stdout.buffer.write(rest) :]
         sys.stdout.buffer.flush()
