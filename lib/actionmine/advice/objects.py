@@ -11,7 +11,7 @@ from actionmine.advice.adviser import used_attributes
 from actionmine.io.sources import Source
 from actionmine.rules.rule_set import RuleSet
 from actionmine.tables.cells import Spelling
-from actionmine.tables.columns import Column
+from actionmine.tables.columns import Column, encode_columns
 from actionmine.tables.decimal_marks import Profile, settle_decimal_marks
 from actionmine.tables.layout import Layout
 from actionmine.tables.numbers import MARKS, to_numbers
@@ -42,7 +42,7 @@ class ObjectReader:
 
     def encode(self, table: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """The decision's codes, and `[object, attribute]` terms."""
-        classes, *codes = (column.encode(table[column.name], self.spelling) for column in self.columns)
+        classes, *codes = encode_columns(self.columns, table.get_columns(), self.spelling)
         terms = np.zeros((table.height, max(len(codes), 1)), np.int32)
         for place, (offset, column) in enumerate(zip(self.offsets, codes, strict=True)):
             terms[:, place] = offset + column

@@ -54,8 +54,7 @@ def find_clusters(engine: Engine, source: Source, options: ClusterOptions) -> Re
 
 
 def _find(engine: Engine, source: Source, options: ClusterOptions) -> tuple[Frames, Findings]:
-    if not (added := options.cluster_column) or source.find(added):
-        raise UserError(f"--cluster-column: {added!r} is empty, or already a column. Choose another name.")
+    source.check_new(options.cluster_column, "--cluster-column")
     lexicon = read_lexicon(options.lexicon) if options.lexicon else None
     describe = Describe(
         source.column(options.text_column, "--text-column"),

@@ -32,7 +32,7 @@ class Labels:
     positive: tuple[str, ...]
 
     def sides(self, rows: pl.DataFrame, spelling: Spelling) -> np.ndarray:
-        keys = spelling.key(spelling.clean(rows[self.column])).fill_null("")
+        keys = spelling.keys(rows[self.column]).fill_null("")
         found = [keys.is_in(list(map(spelling.key_of, names))) for names in (self.negative, self.positive)]
         return np.select([side.to_numpy() for side in found], [NEGATIVE, POSITIVE], UNLABELLED).astype(
             np.int8

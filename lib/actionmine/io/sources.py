@@ -50,6 +50,11 @@ class Source:
             raise UserError(f"{error} If the file has no header, name its columns with --columns.")
         raise error
 
+    def check_new(self, name: str, flag: str) -> None:
+        """Refuse a name, given to `flag`, that a column added to the input could not have."""
+        if not name or self.find(name):
+            raise UserError(f"{flag}: {name!r} is empty, or already a column. Choose another name.")
+
     def blocks(self, columns: Sequence[str], shares_files: bool, compact: bool = False) -> Iterator[Record]:
         """ROWS records: frames, or Blocks that give frames, of these String columns and POSITION.
 

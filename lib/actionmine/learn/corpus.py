@@ -62,13 +62,12 @@ class Vectorize(Step):
     def _batch(self, rows: pl.DataFrame, keys: pl.Series) -> Batch:
         texts = rows[self.columns.text]
         bags = self.preprocessing.bags(texts)
-        spelling = self.columns.spelling
         return Batch(
             bags if self.terms is None else bags.over(self.terms).without_unused(),
             keys,
             sentiment_of(texts) if self.with_sentiment else None,
             stable_hash(_gist(texts)),
-            None if self.fold_column is None else spelling.key(spelling.clean(rows[self.fold_column])),
+            None if self.fold_column is None else self.columns.spelling.keys(rows[self.fold_column]),
         )
 
 

@@ -51,8 +51,7 @@ def predict(engine: Engine, source: Source, options: PredictOptions) -> Result:
         raise UserError("name a model that `train` wrote, as in: --model sentiment.model")
     model, added = load_model(options.model), options.prediction_column
     text_column = source.column(options.text_column, "--text-column")
-    if not added or source.find(added):
-        raise UserError(f"--prediction-column: {added!r} is empty, or already a column. Choose another name.")
+    source.check_new(added, "--prediction-column")
     predicted = engine.run(Predict(model, text_column, added), engine.read(source, source.columns))
     tally = predicted.tally()
     counts = {name: tally[_PREDICTED + name] for name in model.classes}

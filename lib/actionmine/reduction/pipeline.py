@@ -53,7 +53,7 @@ class FindTerms(Step):
         frequencies = sum_frequencies([])
         for key, frame in records:
             label_counts = self.columns.label_counts(frame)
-            keys = self.columns.spelling.key(self.columns.spelling.clean(frame[self.columns.label]))
+            keys = self.columns.spelling.keys(frame[self.columns.label])
             rows = pl.DataFrame({"key": keys, "text": frame[self.columns.text].fill_null("")})
             rows = rows.with_row_index("row").drop_nulls("key")
             bags = self.preprocessing.bags(rows["text"])

@@ -32,6 +32,10 @@ class Spelling:
         """What cleaned cells are matched by."""
         return cleaned if self.case_sensitive else cleaned.str.to_lowercase()
 
+    def keys(self, cells: pl.Series) -> pl.Series:
+        """The same, for raw cells: null where missing."""
+        return self.key(self.clean(cells))
+
     def key_of(self, typed: Any) -> str:
         """The same, for one name or value that a user typed."""
         cleaned = unicodedata.normalize("NFC", str(typed).strip())

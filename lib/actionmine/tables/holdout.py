@@ -82,7 +82,7 @@ class HoldOutRows(Step):
 
     def _key(self, cells: pl.Series) -> pl.Series:
         """The same however a value was spelled: $1,250.50 and 1250,5 both give 12505."""
-        letters_and_digits = self.spelling.key(self.spelling.clean(cells)).str.replace_all(r"\W", "")
+        letters_and_digits = self.spelling.keys(cells).str.replace_all(r"\W", "")
         return letters_and_digits.str.strip_chars("0").fill_null("\0")
 
 

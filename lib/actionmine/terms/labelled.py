@@ -92,7 +92,7 @@ class LabelledColumns:
 
     def labelled(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
         """The rows that have a label, and their classes' keys."""
-        keys = self.spelling.key(self.spelling.clean(frame[self.label]))
+        keys = self.spelling.keys(frame[self.label])
         return frame.filter(keys.is_not_null()), keys.drop_nulls()
 
 
