@@ -24,6 +24,7 @@ lint: setup
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
+	.venv/bin/lint-imports --no-cache
 
 bench: setup
 	$(PYTHON) -m bench $(BENCH)

@@ -4,17 +4,17 @@ from bench.harness import GIGABYTE, Bench
 
 _UNIGRAMS = """\
 import numpy as np, polars as pl
-from actionmine.clustering.methods import majority_vote
-from actionmine.clustering.options import ClusterOptions
-from actionmine.terms.bags import Bags
-from actionmine.terms.preprocessing import Preprocessing
+from actionmine.sentiment.clustering.methods import majority_vote
+from actionmine.sentiment.clustering.options import ClusterOptions
+from actionmine.sentiment.ngrams.bags import Bags
+from actionmine.sentiment.ngrams.preprocessing import Preprocessing
 tweets = pl.read_csv({path!r}).filter(pl.col("label") != "neutral").head({rows})
 bags = Preprocessing("1", ClusterOptions().remove).bags(tweets["text"])
 points = Bags.stacked([bags]).matrix().astype(float)
 """
 _SPARSE = """\
-from actionmine.clustering.distances import first_equals
-from actionmine.clustering.methods import split_in_two
+from actionmine.sentiment.clustering.distances import first_equals
+from actionmine.sentiment.clustering.methods import split_in_two
 def vote(points):
     leaders, leader_of, weights = np.unique(first_equals(points), return_inverse=True, return_counts=True)
     return split_in_two(points[leaders], weights, "cooperative").side[leader_of]
@@ -22,7 +22,7 @@ def vote(points):
 _DENSE = """\
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
-from actionmine.clustering.linkage import LINKAGES, split_at_root
+from actionmine.sentiment.clustering.linkage import LINKAGES, split_at_root
 points = points.toarray()
 def vote(points):
     distances = pdist(points)

@@ -1,11 +1,11 @@
 """Turns an options class into command-line flags, beside mrjob's own."""
 
 import argparse
-import dataclasses
+import itertools
 from typing import Any, NoReturn
 
-from actionmine.errors import UserError, unknown
-from actionmine.options import Options, boolean, flag_of
+from actionmine.base.errors import UserError, unknown
+from actionmine.base.options import Options, boolean, flag_of
 
 _PREFIX = "ours_"  # keeps our values apart from mrjob's in one namespace
 
@@ -29,14 +29,13 @@ class Parser(argparse.ArgumentParser):
 
 
 def add_options(parser: argparse.ArgumentParser, options: type[Options]) -> None:
-    """One group per class that declares fields, the most particular first, titled by its docstring."""
-    fields = {field.name: field for field in dataclasses.fields(options)}
-    for owner in options.__mro__:
-        own = [fields.pop(name) for name in vars(owner).get("__annotations__", {}) if name in fields]
-        if not own:
-            continue
+    """One group of flags per group of options, titled by its docstring."""
+    owners: dict[str, tuple[type[Options], Any]] = {}
+    for owner, field in options.all_fields():
+        owners.setdefault(field.name, (owner, field))
+    for owner, pairs in itertools.groupby(owners.values(), lambda pair: pair[0]):
         group = parser.add_argument_group((owner.__doc__ or "").splitlines()[0].rstrip("."))
-        for field in own:
+        for _, field in pairs:
             details = field.metadata
             how: dict[str, Any] = {"metavar": details["metavar"]}
             if details["parse"] is boolean:
@@ -53,7 +52,7 @@ def add_options(parser: argparse.ArgumentParser, options: type[Options]) -> None
 
 def given_options(namespace: argparse.Namespace, options: type[Options]) -> dict[str, Any]:
     """What was typed, by field name. The values of a repeated flag make one comma list."""
-    typed = {field.name: getattr(namespace, _PREFIX + field.name) for field in dataclasses.fields(options)}
+    typed = {field.name: getattr(namespace, _PREFIX + field.name) for _, field in options.all_fields()}
     return {
         name: ",".join(value) if isinstance(value, list) else value
         for name, value in typed.items()

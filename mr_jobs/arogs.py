@@ -1,14 +1,10 @@
 """python -m mr_jobs.arogs"""
 
-from typing import Any
-
+from actionmine.advice.examples import with_examples
 from actionmine.flow import Engine
+from actionmine.io.intake import Intake
 from actionmine.io.results import Result
-from actionmine.io.sources import Source
-from actionmine.mining.options import ActionOptions
-from actionmine.mining.original_files import with_original_files
-from actionmine.mining.pipelines import action_rules
-from actionmine.rules.examples import with_examples
+from actionmine.pipelines.arogs import ActionOptions, action_rules
 from mr_jobs.command import Command
 
 
@@ -19,11 +15,8 @@ class MRActionRules(Command):
     EXAMPLE = "actionmine arogs customers.csv --decision Churn --from Yes --to No --stable gender,age"
     OPTIONS = ActionOptions
 
-    def make_options(self, given: dict[str, Any]) -> ActionOptions:
-        return with_original_files(ActionOptions(**given))
-
-    def produce(self, engine: Engine, source: Source, options: ActionOptions) -> Result:
-        rules, prepared = action_rules(engine, source, options)
+    def produce(self, engine: Engine, intake: Intake, options: ActionOptions) -> Result:
+        rules, prepared = action_rules(engine, intake, options)
         if options.report:
             rules = with_examples(engine, rules, prepared.rows)
         return rules.as_result(options.save, options.report)

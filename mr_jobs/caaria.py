@@ -1,7 +1,7 @@
 from actionmine.flow import Engine
+from actionmine.io.intake import Intake
 from actionmine.io.results import Result
-from actionmine.io.sources import Source
-from actionmine.reduction.pipeline import CaariaOptions, reduce_texts
+from actionmine.pipelines.caaria import CaariaOptions, reduce_texts
 from mr_jobs.command import Command
 
 
@@ -12,8 +12,8 @@ class Caaria(Command):
     EXAMPLE = "actionmine caaria labelled.csv > merged.jsonl"
     OPTIONS = CaariaOptions
 
-    def produce(self, engine: Engine, source: Source, options: CaariaOptions) -> Result:
-        return reduce_texts(engine, source, options)
+    def produce(self, engine: Engine, intake: Intake, options: CaariaOptions) -> Result:
+        return reduce_texts(engine, intake, options)
 
 
 if __name__ == "__main__":

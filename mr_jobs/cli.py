@@ -4,7 +4,7 @@ import runpy
 import sys
 
 import actionmine
-from actionmine.errors import unknown
+from actionmine.base.errors import unknown
 
 COMMANDS = {
     "arogs": "find action rules in tweets or a table",

@@ -1,8 +1,8 @@
-from actionmine.clustering.options import ClusterOptions
-from actionmine.clustering.pipeline import find_clusters
 from actionmine.flow import Engine
+from actionmine.io.intake import Intake
 from actionmine.io.results import Result
-from actionmine.io.sources import Source
+from actionmine.pipelines.cluster import find_clusters
+from actionmine.sentiment.clustering.options import ClusterOptions
 from mr_jobs.command import Command
 
 
@@ -13,8 +13,8 @@ class Cluster(Command):
     EXAMPLE = "actionmine cluster tweets.csv --report clusters.html > clustered.jsonl"
     OPTIONS = ClusterOptions
 
-    def produce(self, engine: Engine, source: Source, options: ClusterOptions) -> Result:
-        return find_clusters(engine, source, options)
+    def produce(self, engine: Engine, intake: Intake, options: ClusterOptions) -> Result:
+        return find_clusters(engine, intake, options)
 
 
 if __name__ == "__main__":

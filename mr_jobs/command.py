@@ -11,15 +11,15 @@ from typing import Any, ClassVar
 
 from mrjob.job import MRJob
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.flow import Engine
 from actionmine.flow.engine import Progress
+from actionmine.io.intake import Intake, open_intake
 from actionmine.io.results import Result
-from actionmine.io.sources import Source, open_source
 from mr_jobs.arguments import Parser, add_options, given_options
 from mr_jobs.delivery import Delivery, OutputOptions
-from mr_jobs.engines import make_engine
 from mr_jobs.progress import ShownProgress
+from mr_jobs.runners.choice import make_engine
 
 _RUNNER_HELP = """\
 Running:
@@ -38,9 +38,9 @@ class Command(MRJob):
 
     NAME: ClassVar[str]
     EXAMPLE: ClassVar[str]
-    OPTIONS: ClassVar[type[Any]]  # a subclass of ReadOptions
+    OPTIONS: ClassVar[type[Any]]  # Options with a group `read`
 
-    def produce(self, engine: Engine, source: Source, options: Any) -> Result:
+    def produce(self, engine: Engine, intake: Intake, options: Any) -> Result:
         raise NotImplementedError
 
     @classmethod
@@ -102,7 +102,7 @@ class Command(MRJob):
             super()._print_help(options)
 
     def make_options(self, given: dict[str, Any]) -> Any:
-        return self.OPTIONS(**given)
+        return self.OPTIONS.from_keywords(given)
 
     def run_job(self) -> None:
         start = time.perf_counter()
@@ -118,7 +118,7 @@ class Command(MRJob):
         progress = Progress() if self.options.quiet else ShownProgress()
         with make_engine(self, progress) as engine:
             delivery = Delivery(self.NAME, engine, inputs, options, output, self.options.output_dir)
-            result = self.produce(engine, open_source(inputs, options, engine), options)
+            result = self.produce(engine, open_intake(inputs, options.read, engine), options)
             progress.close()
             if output.timings:
                 result.files[output.timings] = lambda: json.dumps(_timings(engine), indent=1).encode()

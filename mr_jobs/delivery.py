@@ -7,13 +7,13 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
+from actionmine.base.options import Options, one_of, option, output_path, path, switch
 from actionmine.flow import Engine
 from actionmine.io import files
 from actionmine.io.atomic import Staging
 from actionmine.io.destinations import check_apart, local_inputs, paths_of
 from actionmine.io.results import Result
-from actionmine.options import Options, one_of, option, output_path, path, switch
 
 _EXTENSIONS = {"jsonl": "jsonl", "csv": "csv", "text": "txt"}
 _IN_MEMORY_BYTES = 16 << 20

@@ -1,10 +1,9 @@
 """python -m mr_jobs.enrich"""
 
 from actionmine.flow import Engine
+from actionmine.io.intake import Intake
 from actionmine.io.results import Result
-from actionmine.io.sources import Source
-from actionmine.mining.options import EnrichOptions
-from actionmine.tweets.enrichment import enrich_tweets
+from actionmine.pipelines.enrich import EnrichOptions, enrich_tweets
 from mr_jobs.command import Command
 
 
@@ -15,8 +14,8 @@ class MREnrich(Command):
     EXAMPLE = "actionmine enrich inputs/tweets.jsonl --format csv"
     OPTIONS = EnrichOptions
 
-    def produce(self, engine: Engine, source: Source, options: EnrichOptions) -> Result:
-        return enrich_tweets(engine, source, options)
+    def produce(self, engine: Engine, intake: Intake, options: EnrichOptions) -> Result:
+        return enrich_tweets(engine, intake, options)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 """`actionmine evaluate`."""
 
 from actionmine.flow import Engine
+from actionmine.io.intake import Intake
 from actionmine.io.results import Result
-from actionmine.io.sources import Source
-from actionmine.learn.evaluation import EvaluateOptions, evaluate
+from actionmine.pipelines.evaluate import EvaluateOptions, score_grid
 from mr_jobs.command import Command
 
 
@@ -14,8 +14,8 @@ class Evaluate(Command):
     EXAMPLE = "actionmine evaluate reviews.csv --selector ig,chi2 --top 100,400 --classifier nb,svm"
     OPTIONS = EvaluateOptions
 
-    def produce(self, engine: Engine, source: Source, options: EvaluateOptions) -> Result:
-        return evaluate(engine, source, options)
+    def produce(self, engine: Engine, intake: Intake, options: EvaluateOptions) -> Result:
+        return score_grid(engine, intake, options)
 
 
 if __name__ == "__main__":

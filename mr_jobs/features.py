@@ -1,9 +1,9 @@
 """`actionmine features`."""
 
 from actionmine.flow import Engine
+from actionmine.io.intake import Intake
 from actionmine.io.results import Result
-from actionmine.io.sources import Source
-from actionmine.terms.features import FeaturesOptions, features
+from actionmine.pipelines.features import FeaturesOptions, score_ngrams
 from mr_jobs.command import Command
 
 
@@ -14,8 +14,8 @@ class Features(Command):
     EXAMPLE = "actionmine features reviews.csv --selector chi2 --top 20"
     OPTIONS = FeaturesOptions
 
-    def produce(self, engine: Engine, source: Source, options: FeaturesOptions) -> Result:
-        return features(engine, source, options)
+    def produce(self, engine: Engine, intake: Intake, options: FeaturesOptions) -> Result:
+        return score_ngrams(engine, intake, options)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,9 @@
 """python -m mr_jobs.lers"""
 
 from actionmine.flow import Engine
+from actionmine.io.intake import Intake
 from actionmine.io.results import Result
-from actionmine.io.sources import Source
-from actionmine.mining.options import LersOptions
-from actionmine.mining.pipelines import classification_rules
+from actionmine.pipelines.lers import LersOptions, classification_rules
 from actionmine.report.summaries import classification_result
 from mr_jobs.command import Command
 
@@ -16,8 +15,8 @@ class MRClassificationRules(Command):
     EXAMPLE = "actionmine lers inputs/paper.csv --decision D --paper --min-support 1"
     OPTIONS = LersOptions
 
-    def produce(self, engine: Engine, source: Source, options: LersOptions) -> Result:
-        return classification_result(classification_rules(engine, source, options), options.report)
+    def produce(self, engine: Engine, intake: Intake, options: LersOptions) -> Result:
+        return classification_result(classification_rules(engine, intake, options), options.report)
 
 
 if __name__ == "__main__":

@@ -7,9 +7,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from actionmine.errors import UserError
-from mr_jobs.clusters.packing import write_pack
-from mr_jobs.clusters.task_start import python_tag
+from actionmine.base.errors import UserError
+from mr_jobs.runners.packing import write_pack
+from mr_jobs.runners.task_start import python_tag
 
 
 def main() -> int:

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from actionmine.advice.recommendation import RecommendOptions, recommend
-from actionmine.errors import UserError
+from actionmine.advice.storage import read_rules
+from actionmine.base.errors import UserError
 from actionmine.flow import Engine
+from actionmine.io.intake import Intake
 from actionmine.io.results import Result
-from actionmine.io.sources import Source
-from actionmine.rules.storage import load_rules
+from actionmine.pipelines.recommend import RecommendOptions, advise
 from mr_jobs.command import Command
 
 
@@ -21,10 +21,10 @@ class MRRecommend(Command):
     def make_options(self, given: dict[str, Any]) -> RecommendOptions:
         if "rules" not in given:
             raise UserError("name the rules that `actionmine arogs --save FILE` wrote, with --rules FILE.")
-        return RecommendOptions(**given)
+        return RecommendOptions.from_keywords(given)
 
-    def produce(self, engine: Engine, source: Source, options: RecommendOptions) -> Result:
-        return recommend(engine, source, load_rules(str(options.rules)), options)
+    def produce(self, engine: Engine, intake: Intake, options: RecommendOptions) -> Result:
+        return advise(engine, intake, read_rules(str(options.rules)), options)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 """`actionmine train`."""
 
 from actionmine.flow import Engine
+from actionmine.io.intake import Intake
 from actionmine.io.results import Result
-from actionmine.io.sources import Source
-from actionmine.learn.training import TrainOptions, train
+from actionmine.pipelines.train import TrainOptions, train_to_file
 from mr_jobs.command import Command
 
 
@@ -14,8 +14,8 @@ class Train(Command):
     EXAMPLE = "actionmine train reviews.csv --model sentiment.model"
     OPTIONS = TrainOptions
 
-    def produce(self, engine: Engine, source: Source, options: TrainOptions) -> Result:
-        return train(engine, source, options)
+    def produce(self, engine: Engine, intake: Intake, options: TrainOptions) -> Result:
+        return train_to_file(engine, intake, options)
 
 
 if __name__ == "__main__":

@@ -7,9 +7,8 @@ import random
 import polars as pl
 
 from actionmine.flow import Engine
-from actionmine.io.sources import open_source
-from actionmine.mining.options import ActionOptions
-from actionmine.mining.pipelines import action_rules
+from actionmine.io.intake import open_intake
+from actionmine.pipelines.arogs import ActionOptions, action_rules
 
 WANTED_CHANGE = {"decision": "D", "source": "d0", "target": "d1"}
 CHANGE_FLAGS = ["--decision", "D", "--from", "d0", "--to", "d1"]
@@ -46,6 +45,6 @@ def records_of(rules):
 
 
 def mine_in_shares(frame, shares, **options):
-    parsed = ActionOptions(**WANTED_CHANGE, **options)
+    parsed = ActionOptions.from_keywords(WANTED_CHANGE | options)
     with Engine(shares) as engine:
-        return records_of(action_rules(engine, open_source(frame, parsed, engine), parsed)[0])
+        return records_of(action_rules(engine, open_intake(frame, parsed.read, engine), parsed)[0])

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import polars as pl
 
-from actionmine.learn.api import evaluate
-from actionmine.reduction.pipeline import CaariaOptions
+from actionmine import evaluate
+from actionmine.pipelines.caaria import CaariaOptions
 
-PAPER = {"ngrams": "1", "remove": CaariaOptions().remove, "classifier": "nb,svm"}
+PAPER = {"ngrams": "1", "remove": CaariaOptions().words.remove, "classifier": "nb,svm"}
 TOP = 1000  # the paper does not say how many terms it kept
 REDUCTIONS = {
     "none": {"selector": "none"},

@@ -10,10 +10,10 @@ import sys
 import numpy as np
 import polars as pl
 
-from actionmine.learn.classifiers import sentiment_of
-from actionmine.learn.fitting import FOR_LONG_TEXTS, FOR_SHORT_TEXTS, Examples, nbsvm
-from actionmine.learn.metrics import confusion_matrix, confusion_scores
-from actionmine.terms.estimators import TermVectorizer
+from actionmine.pipelines.term_estimators import TermVectorizer
+from actionmine.sentiment.learn.classifiers import sentiment_of
+from actionmine.sentiment.learn.fitting import FOR_LONG_TEXTS, FOR_SHORT_TEXTS, Examples, nbsvm
+from actionmine.sentiment.learn.metrics import confusion_matrix, confusion_scores
 
 
 def tweet_splits(semeval_path, airline_path):

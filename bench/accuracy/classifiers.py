@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
 
-from actionmine.learn.api import evaluate
+from actionmine import evaluate
 from actionmine.text.vader import vader_scores
 
 

@@ -7,10 +7,10 @@ Each cell is accuracy / balanced accuracy / AUC. The lexicon is used for `polari
 
 import time
 
-from actionmine.clustering.features import FEATURES
-from actionmine.clustering.methods import METHODS
-from actionmine.clustering.pipeline import cluster
-from actionmine.learn.api import evaluate
+from actionmine import evaluate
+from actionmine.pipelines.cluster import cluster
+from actionmine.sentiment.clustering.features import FEATURES
+from actionmine.sentiment.clustering.methods import METHODS
 from bench.accuracy.caaria import PAPER, parse_arguments, polar_tweets, print_table
 
 

@@ -13,12 +13,12 @@ import numpy as np
 import polars as pl
 from sklearn.linear_model import LogisticRegression
 
-from actionmine.clustering.features import Corpus, SentimentScore, Settings, Texts
-from actionmine.clustering.fitting import Fit
-from actionmine.clustering.lexicons import pattern_words
-from actionmine.clustering.options import ClusterOptions
-from actionmine.clustering.tone import BASE, WEIGHTS, cues, tones
-from actionmine.terms.preprocessing import Preprocessing
+from actionmine.sentiment.clustering.features import CorpusCounts, ScoreSettings, SentimentScore, Texts
+from actionmine.sentiment.clustering.fitting import Fit
+from actionmine.sentiment.clustering.lexicons import pattern_words
+from actionmine.sentiment.clustering.options import ClusterOptions
+from actionmine.sentiment.clustering.tone import BASE, WEIGHTS, cues, tones
+from actionmine.sentiment.ngrams.preprocessing import Preprocessing
 
 TOPICS = (
     "obama|trump|clinton|hillary|biden|bush|sanders|gop|republican|democrat",
@@ -49,7 +49,7 @@ def samples(tweets):
 
 
 def balanced_accuracy(texts, is_positive, settings):
-    corpus = Corpus(len(is_positive), texts.votes().sum(), texts.term_votes())
+    corpus = CorpusCounts(len(is_positive), texts.votes().sum(), texts.term_votes())
     points = SentimentScore.of(corpus, settings).points(texts)
     members = np.eye(3, dtype=int)[is_positive.astype(int)]
     return Fit.of(points, members, texts.tones, "cooperative", 0).scores()["balanced_accuracy"]
@@ -66,16 +66,16 @@ def main(path):
     for name, fitted in zip(["base", *found], [*model.intercept_, *model.coef_[0]], strict=True):
         print(f"| {name} | {WEIGHTS.get(name, BASE)} | {fitted:.2f} |")
 
-    trials = {"in use": Settings()}
+    trials = {"in use": ScoreSettings()}
     for name, values in ALTERNATIVES.items():
-        trials |= {f"{name} {value}": Settings()._replace(**{name: value}) for value in values}
+        trials |= {f"{name} {value}": ScoreSettings()._replace(**{name: value}) for value in values}
     scores = defaultdict(lambda: defaultdict(list))
     for kind, sample in samples(tweets):
         bags = PREPROCESSING.bags(sample["text"])
         texts = Texts(bags, tones(sample["text"], bags, words))
         for name, settings in trials.items():
             scores[name][kind].append(balanced_accuracy(texts, sample["positive"].to_numpy(), settings))
-    print(f"\nMean (least) balanced accuracy, around {Settings()}\n")
+    print(f"\nMean (least) balanced accuracy, around {ScoreSettings()}\n")
     print("| Setting |", " | ".join(scores["in use"]), "|\n|---|---|---|---|")
     for name, by_kind in scores.items():
         print(f"| {name} |", " | ".join(f"{np.mean(s):.3f} ({min(s):.3f})" for s in by_kind.values()), "|")

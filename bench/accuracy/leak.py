@@ -10,8 +10,8 @@ import polars as pl
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 
-from actionmine.learn.estimators import TermClassifier
-from actionmine.terms.estimators import TermSelector, TermVectorizer
+from actionmine.pipelines.classifier_estimators import TermClassifier
+from actionmine.pipelines.term_estimators import TermSelector, TermVectorizer
 
 
 def main(path):

@@ -8,9 +8,9 @@ import sys
 import numpy as np
 import polars as pl
 
-from actionmine.learn.api import evaluate
-from actionmine.learn.fitting import CLASSIFIERS
-from actionmine.terms.selection import SELECTORS
+from actionmine import evaluate
+from actionmine.sentiment.learn.fitting import CLASSIFIERS
+from actionmine.sentiment.ngrams.selection import SELECTORS
 
 
 def main(path):

@@ -13,9 +13,9 @@ import polars as pl
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 
-from actionmine.learn.estimators import TermClassifier
-from actionmine.learn.folds import stratified_folds
-from actionmine.terms.estimators import TermSelector, TermVectorizer
+from actionmine.pipelines.classifier_estimators import TermClassifier
+from actionmine.pipelines.term_estimators import TermSelector, TermVectorizer
+from actionmine.sentiment.learn.folds import stratified_folds
 
 WEKA = "/usr/share/java/weka.jar"
 METHODS = {

@@ -8,8 +8,8 @@ import pytest
 from actionmine.flow.engine import Progress
 from hadoop import health
 from hadoop.loopback import cluster
-from mr_jobs.clusters.hdfs import Hdfs
-from mr_jobs.engines import make_engine
+from mr_jobs.runners.choice import make_engine
+from mr_jobs.runners.hdfs import Hdfs
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE))  # tasks unpickle the steps in `probes` by that name

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
+from actionmine.base.options import Options, group
 from actionmine.flow import ROWS, TALLY, Step, part_key
-from actionmine.io.sources import ReadOptions
+from actionmine.io.options import ReadOptions
 from mr_jobs.command import Command
 
 AWKWARD = "a\tb\nc\r\x00\udcff é"
@@ -107,10 +108,15 @@ class CountRows(Step):
         yield "count", sum(frame.height for _, frame in records)
 
 
-class Probe(Command):
-    NAME, EXAMPLE, OPTIONS = "probe", "", ReadOptions
+@dataclass(frozen=True, kw_only=True)
+class ProbeOptions(Options):
+    read: ReadOptions = group(ReadOptions)
 
-    def produce(self, engine, source, options):
+
+class Probe(Command):
+    NAME, EXAMPLE, OPTIONS = "probe", "", ProbeOptions
+
+    def produce(self, engine, intake, options):
         engine.run(Silent(100, Path(os.environ["MARK"])), shares(engine, 1))
 
 

@@ -10,12 +10,13 @@ import psutil
 import pytest
 from probes import AWKWARD, Bulky, CountRows, Fail, Silent, Spread, Total, shares
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.flow import ROWS
-from actionmine.io.sources import ReadOptions, open_source
+from actionmine.io.intake import open_intake
+from actionmine.io.options import ReadOptions
 from hadoop.loopback.cluster import alive
-from mr_jobs.clusters import engine as cluster_engine
-from mr_jobs.clusters.hdfs import ClusterError
+from mr_jobs.runners import cluster_engine as cluster_engine
+from mr_jobs.runners.hdfs import ClusterError
 
 pytestmark = [pytest.mark.cluster, pytest.mark.usefixtures("hdfs")]
 on_both = pytest.mark.parametrize("runner", ["hadoop", "spark"])
@@ -82,10 +83,10 @@ def test_one_big_file_is_cut_up_on_the_cluster(engine_for, hdfs, hdfs_folder, tm
     table.write_text("a,b\n" + '1,"x\ny"\n' * 500 + "1,2,3\n")
     hdfs.upload(table, hdfs_folder)
     with engine_for("hadoop", "--num-cores=2") as engine:
-        rows = engine.read(open_source([hdfs_folder], ReadOptions(skip_bad=True), engine), ["a", "b"])
+        rows = engine.read(open_intake([hdfs_folder], ReadOptions(skip_bad=True), engine), ["a", "b"])
         counted = engine.run(CountRows(), rows)
         assert sum(counted.values("count")) == 500
-        local = open_source([table], ReadOptions(skip_bad=True), engine)
+        local = open_intake([table], ReadOptions(skip_bad=True), engine)
         assert counted.tally() == engine.run(CountRows(), engine.read(local, ["a", "b"])).tally() != {}
         assert [(run.name, run.in_driver) for run in engine.history[1:3]] == [
             ("split", False),

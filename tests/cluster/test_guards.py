@@ -12,16 +12,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.flow import part_key
-from mr_jobs.clusters import hdfs as hdfs_module
-from mr_jobs.clusters import packing, task_start
-from mr_jobs.clusters.hadoop_runner import StreamingRunner
-from mr_jobs.clusters.hdfs import ClusterError, Hdfs, find_hadoop
-from mr_jobs.clusters.hdfs_files import HdfsFolder, files_at
-from mr_jobs.clusters.routing import addressed, hadoop_partition
-from mr_jobs.clusters.shipping import archive_code, refuse_unfit_nodes
-from mr_jobs.protocols import PackedProtocol
+from mr_jobs.runners import hdfs as hdfs_module
+from mr_jobs.runners import packing, task_start
+from mr_jobs.runners.hadoop_runner import StreamingRunner
+from mr_jobs.runners.hdfs import ClusterError, Hdfs, find_hadoop
+from mr_jobs.runners.hdfs_files import HdfsFolder, files_at
+from mr_jobs.runners.protocols import PackedProtocol
+from mr_jobs.runners.routing import addressed, hadoop_partition
+from mr_jobs.runners.shipping import archive_code, refuse_unfit_nodes
 
 NATIVE_WARNING = "2026-01-01 00:00:00,000 WARN util.NativeCodeLoader: Unable to load native-hadoop library"
 WARM_UP = """
@@ -153,7 +153,7 @@ def test_nodes_load_shipped_kernels_rather_than_compile(tmp_path):
     shipping = f"""
 import pathlib
 {WARM_UP}
-from mr_jobs.clusters.shipping import archive_code
+from mr_jobs.runners.shipping import archive_code
 print(archive_code(pathlib.Path({str(tmp_path)!r})).name)"""
     node = f"""
 import pathlib, runpy
@@ -176,7 +176,7 @@ def test_code_is_unpacked_once_and_old_versions_go(tmp_path, monkeypatch):
     code = task_start.unpack_code(archive)
     archive.unlink()
     assert task_start.unpack_code(archive) == code
-    assert (code / "mr_jobs" / "step_job.py").is_file()
+    assert (code / "mr_jobs" / "runners" / "step_job.py").is_file()
     assert not old.exists()
 
 

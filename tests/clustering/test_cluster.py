@@ -4,14 +4,21 @@ import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
 
-from actionmine.clustering.features import FEATURES, Corpus, SentimentScore, Settings, Texts, representation
-from actionmine.clustering.methods import METHODS
-from actionmine.clustering.options import ClusterOptions
-from actionmine.clustering.pipeline import cluster, find_clusters
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.flow import Engine
-from actionmine.io.sources import open_source
-from actionmine.terms.bags import Bags
+from actionmine.io.intake import open_intake
+from actionmine.pipelines.cluster import cluster, find_clusters
+from actionmine.sentiment.clustering.features import (
+    FEATURES,
+    CorpusCounts,
+    ScoreSettings,
+    SentimentScore,
+    Texts,
+    representation,
+)
+from actionmine.sentiment.clustering.methods import METHODS
+from actionmine.sentiment.clustering.options import ClusterOptions
+from actionmine.sentiment.ngrams.bags import Bags
 
 WORDS = {"positive": ["great", "love", "happy", "sunny"], "negative": ["awful", "hate", "sad", "rainy"]}
 
@@ -31,7 +38,7 @@ def tweets():
 
 def described(term_lists, tones):
     texts = Texts(Bags.stacked([Bags.of_lists(pl.Series(term_lists))]), np.array(tones, float))
-    return texts, Corpus(len(tones), texts.votes().sum(), texts.term_votes())
+    return texts, CorpusCounts(len(tones), texts.votes().sum(), texts.term_votes())
 
 
 @pytest.mark.parametrize(
@@ -60,7 +67,7 @@ def test_the_score_equals_its_definition():
         others = [[other for other in range(50) if other != row and term in terms[other]] for term in own]
         company = sum(leaning[rows].sum() / (len(rows) + 10) for rows in others) / max(1, len(own)) ** 0.5
         expected.append(tones[row] + 4 * company)
-    np.testing.assert_allclose(SentimentScore.of(corpus, Settings()).scores(texts), expected, atol=0.005)
+    np.testing.assert_allclose(SentimentScore.of(corpus, ScoreSettings()).scores(texts), expected, atol=0.005)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -111,7 +118,7 @@ def test_the_same_for_any_split_and_row_order(tweets, tmp_path, features, exact_
         for path, part in zip(paths, tweets[::step].iter_slices(size), strict=True):
             part.write_csv(path)
         with Engine(tasks) as engine:
-            result = find_clusters(engine, open_source(paths, options, engine), options)
+            result = find_clusters(engine, open_intake(paths, options, engine), options)
             outputs.add((pl.concat(result.records())[::step].write_ndjson(), *result.summary))
     assert len(outputs) == 1
 

@@ -1,7 +1,7 @@
 import pytest
 
-from actionmine.clustering.lexicons import pattern_words, read_lexicon
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
+from actionmine.sentiment.clustering.lexicons import pattern_words, read_lexicon
 
 
 @pytest.mark.parametrize(

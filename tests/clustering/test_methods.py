@@ -4,10 +4,10 @@ from scipy.cluster.hierarchy import fcluster, is_valid_linkage, linkage
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
-from actionmine.clustering import distances
-from actionmine.clustering.distances import first_equals, nearest, on_grid, pairwise_distances
-from actionmine.clustering.linkage import LINKAGES, link, node_totals, split_at_root
-from actionmine.clustering.methods import METHODS, majority_vote, split_in_two
+from actionmine.sentiment.clustering import distances
+from actionmine.sentiment.clustering.distances import first_equals, nearest, on_grid, pairwise_distances
+from actionmine.sentiment.clustering.linkage import LINKAGES, link, node_totals, split_at_root
+from actionmine.sentiment.clustering.methods import METHODS, majority_vote, split_in_two
 
 
 def tie_free(seed, width=None):

@@ -10,7 +10,7 @@ import pytest
 from actionmine import UserError
 from actionmine.flow import ROWS, TALLY, Engine, Step, part_key
 from actionmine.flow.engine import Progress
-from mr_jobs.one_machine import InlineEngine
+from mr_jobs.runners.one_machine import InlineEngine
 
 
 class AddByRemainder(Step):

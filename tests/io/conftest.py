@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import polars as pl
 import pytest
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.flow import POSITION, Block, Engine
 from actionmine.io import limits
-from actionmine.io.sources import ReadOptions, open_source
+from actionmine.io.intake import open_intake
+from actionmine.io.options import ReadOptions
 
 
 @dataclass
@@ -19,12 +20,12 @@ class Table:
 
 
 def read_table(inputs, only=None, shares_files=True, engine=Engine, **options):
-    """Everything that tasks would get, checked against what `Source.blocks` promises."""
+    """Everything that tasks would get, checked against what `Intake.blocks` promises."""
     with engine() as running:
-        source = open_source(inputs, ReadOptions(**options), running)
-        columns = source.columns if only is None else [source.column(name, "--only") for name in only]
+        intake = open_intake(inputs, ReadOptions(**options), running)
+        columns = intake.columns if only is None else [intake.column(name, "--only") for name in only]
         tally, frames = Counter(), []
-        for key, value in source.blocks(columns, shares_files):
+        for key, value in intake.blocks(columns, shares_files):
             value = pickle.loads(pickle.dumps(value))
             frames += value.frames(key, tally) if isinstance(value, Block) else [(key, value)]
     keys = [key for key, _ in frames]

@@ -4,22 +4,23 @@ import sys
 import time
 from dataclasses import dataclass
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
+from actionmine.base.options import Options, group, option, output_path, path, text
 from actionmine.flow import POSITION
+from actionmine.io.options import ReadOptions
 from actionmine.io.results import Result
-from actionmine.io.sources import ReadOptions
-from actionmine.options import option, output_path, path, text
 from mr_jobs.command import Command
 
 
 @dataclass(frozen=True, kw_only=True)
-class CopyOptions(ReadOptions):
+class CopyOptions(Options):
     """Copying."""
 
     rules: str | None = option(None, path, "FILE", "a file that is read")
     save: str | None = option(None, output_path, "FILE", "a file that is written")
     report: str | None = option(None, output_path, "FILE", "another, which is written last")
     then: str | None = option(None, text, "fail|hang", "what happens at the very end")
+    read: ReadOptions = group(ReadOptions)
 
 
 class Copy(Command):
@@ -29,7 +30,7 @@ class Copy(Command):
     EXAMPLE = "copy table.csv"
     OPTIONS = CopyOptions
 
-    def produce(self, engine, source, options):
+    def produce(self, engine, intake, options):
         def end():
             if options.then == "fail":
                 raise UserError("a late failure")
@@ -39,7 +40,7 @@ class Copy(Command):
             return b"report"
 
         def frames():
-            yield from (frame.drop(POSITION) for frame in engine.read(source, source.columns).values("rows"))
+            yield from (frame.drop(POSITION) for frame in engine.read(intake, intake.columns).values("rows"))
             if not options.report:
                 end()
 

@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import actionmine
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from mr_jobs.arogs import MRActionRules
 
 messy = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("messy.py"))))

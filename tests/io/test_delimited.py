@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.io import limits
 from actionmine.io.records import Dialect
 

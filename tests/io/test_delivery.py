@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.flow import Engine
 from actionmine.io.atomic import write_whole
 

@@ -12,8 +12,9 @@ from pathlib import Path
 import pytest
 
 from actionmine.flow import Engine, Step
+from actionmine.io.intake import open_intake
+from actionmine.io.options import ReadOptions
 from actionmine.io.results import reading_summary
-from actionmine.io.sources import ReadOptions, open_source
 
 ROWS = [("Rome", "no"), ("Oslo", "yes")]
 TEXT = b"city,churn\nRome,no\nOslo,yes\n"
@@ -108,10 +109,10 @@ def test_options_are_checked(refusal, save, option):
 def test_what_is_skipped_reaches_the_reading_step(save):
     paths = [save(TEXT + b"ragged\n", "1.csv"), save('{"city": "Bern"}\n{"ci\n', "2.jsonl")]
     with Engine() as engine:
-        source = open_source(paths, ReadOptions(skip_bad=True), engine)
+        intake = open_intake(paths, ReadOptions(skip_bad=True), engine)
         step = Step()
         step.name = "pass on"
-        output = engine.run(step, engine.read(source, ["city"]))
+        output = engine.run(step, engine.read(intake, ["city"]))
         rows = sum(map(len, output.values("rows")))
         summary = reading_summary(rows, output.tally())
     assert summary == ["Read 3 rows.", "Skipped broken lines: 1.", "Skipped ragged rows: 1."]
@@ -119,8 +120,8 @@ def test_what_is_skipped_reaches_the_reading_step(save):
 
 def test_a_small_csv_imports_no_slow_library():
     script = (
-        "import sys; from actionmine.flow import Engine; from actionmine.io.sources import *;"
-        "source = open_source('inputs/paper.csv', ReadOptions(), Engine()); list(source.blocks(['A'], True));"
+        "import sys; from actionmine.flow import Engine; from actionmine.io.intake import *;"
+        "intake = open_intake('inputs/paper.csv', ReadOptions(), Engine()); list(intake.blocks(['A'], True));"
         "print({'pandas', 'pyarrow', 'charset_normalizer', 'fastexcel', 'msgspec'} & set(sys.modules))"
     )
     root = Path(__file__).parents[2]
@@ -164,9 +165,9 @@ def test_a_clusters_files_are_read_in_tasks(read, save, tmp_path, monkeypatch):
     save(gzip.compress(b"churn;city\nyes;Oslo\n"), "2.gz")
     save("", "3.csv")
     with Cluster() as engine:
-        source = open_source(f"hdfs://{tmp_path}", ReadOptions(), engine)
-        assert engine.read(source, ["city"]).size >= sum(path.stat().st_size for path in tmp_path.iterdir())
-    assert (source.is_remote, ClusterFile.opened) == (True, ["1.csv"])
+        intake = open_intake(f"hdfs://{tmp_path}", ReadOptions(), engine)
+        assert engine.read(intake, ["city"]).size >= sum(path.stat().st_size for path in tmp_path.iterdir())
+    assert (intake.is_remote, ClusterFile.opened) == (True, ["1.csv"])
     table = read(f"hdfs://{tmp_path}", engine=Cluster)
     assert (table.rows, table.skipped) == ([("Ro\nme", "no"), ROWS[1]], {"files with no rows": 1})
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.io import limits
 
 OBJECTS = [

@@ -8,11 +8,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import check_estimator
 
-from actionmine.learn import fitting
-from actionmine.learn.estimators import TermClassifier, TextClassifier
-from actionmine.learn.fitting import CLASSIFIERS, Examples, fit
-from actionmine.learn.metrics import auc, confusion_matrix, confusion_scores
-from actionmine.terms.estimators import TermSelector, TermVectorizer
+from actionmine.pipelines.classifier_estimators import TermClassifier, TextClassifier
+from actionmine.pipelines.term_estimators import TermSelector, TermVectorizer
+from actionmine.sentiment.learn import fitting
+from actionmine.sentiment.learn.fitting import CLASSIFIERS, Examples, fit
+from actionmine.sentiment.learn.metrics import auc, confusion_matrix, confusion_scores
 
 
 def random_rows(seed, classes=3, count=120, terms=9):

@@ -4,15 +4,14 @@ import polars as pl
 import pytest
 
 from actionmine.flow import Engine
-from actionmine.io.sources import open_source
-from actionmine.learn import corpus
-from actionmine.learn.api import train
-from actionmine.learn.evaluation import EvaluateOptions, evaluate
-from actionmine.learn.fitting import CLASSIFIERS
-from actionmine.learn.training import TrainOptions, train_model
-from actionmine.terms import labelled
-from actionmine.terms.features import FeaturesOptions, features
-from actionmine.terms.selection import SELECTORS
+from actionmine.io.intake import open_intake
+from actionmine.pipelines.evaluate import EvaluateOptions, score_grid
+from actionmine.pipelines.features import FeaturesOptions, score_ngrams
+from actionmine.pipelines.train import TrainOptions, train, train_model
+from actionmine.sentiment.learn import corpus
+from actionmine.sentiment.learn.fitting import CLASSIFIERS
+from actionmine.sentiment.ngrams import labelled
+from actionmine.sentiment.ngrams.selection import SELECTORS
 
 
 def records_of(pipeline):
@@ -30,10 +29,10 @@ def model_bytes(*arguments):
 @pytest.mark.parametrize(
     ("produce", "options"),
     [
-        *((records_of(features), FeaturesOptions(selector=name, top=25)) for name in SELECTORS),
+        *((records_of(score_ngrams), FeaturesOptions(selector=name, top=25)) for name in SELECTORS),
         *((model_bytes, TrainOptions(classifier=name)) for name in CLASSIFIERS),
-        (model_bytes, TrainOptions(selector="cfs", top=20, min_df=2)),
-        (records_of(evaluate), EvaluateOptions(classifier=CLASSIFIERS, top="5,40", folds=2)),
+        (model_bytes, TrainOptions.from_keywords({"selector": "cfs", "top": 20, "min_df": 2})),
+        (records_of(score_grid), EvaluateOptions(classifier=CLASSIFIERS, top="5,40", folds=2)),
     ],
 )
 def test_the_split_changes_no_byte(produce, options, synthetic, saved, monkeypatch):
@@ -41,7 +40,7 @@ def test_the_split_changes_no_byte(produce, options, synthetic, saved, monkeypat
 
     def result(paths, tasks):
         with Engine(tasks) as engine:
-            return produce(engine, open_source(paths, options, engine), options)
+            return produce(engine, open_intake(paths, options.read, engine), options)
 
     whole = result([saved(texts)], 1)
     monkeypatch.setattr(labelled, "_BATCH_BYTES", 600)

@@ -3,11 +3,11 @@ import polars as pl
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from actionmine.errors import UserError
-from actionmine.learn.api import evaluate, train
-from actionmine.learn.fitting import CLASSIFIERS
-from actionmine.learn.folds import stratified_folds
-from actionmine.terms.selection import SELECTORS
+from actionmine import evaluate, train
+from actionmine.base.errors import UserError
+from actionmine.sentiment.learn.fitting import CLASSIFIERS
+from actionmine.sentiment.learn.folds import stratified_folds
+from actionmine.sentiment.ngrams.selection import SELECTORS
 
 TWO = ("negative", "positive")
 

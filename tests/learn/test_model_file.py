@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 import xxhash
 
-from actionmine.errors import UserError
-from actionmine.learn.api import train
-from actionmine.learn.fitting import CLASSIFIERS
-from actionmine.learn.model_file import Model, load_model
+from actionmine import train
+from actionmine.base.errors import UserError
+from actionmine.sentiment.learn.fitting import CLASSIFIERS
+from actionmine.sentiment.learn.model_file import Model, load_model
 
 # Written by the first release. Every later one must read them, so never write them again.
 VERSION_1 = Path(__file__).with_name("version-1")
@@ -38,7 +38,7 @@ def test_scores_survive_the_file_and_ignore_the_batch(name, synthetic, tmp_path)
 
 def test_predicting_imports_no_slow_library():
     program = (
-        "import sys; from actionmine.learn.model_file import load_model;"
+        "import sys; from actionmine.sentiment.learn.model_file import load_model;"
         "load_model(sys.argv[1]).predict(['good']);"
         "print({'sklearn', 'scipy', 'pandas', 'nltk'} & set(sys.modules))"
     )

@@ -11,11 +11,10 @@ from hypothesis import strategies as st
 
 from actionmine import UserError
 from actionmine.flow import Engine
-from actionmine.io.sources import open_source
+from actionmine.io.intake import open_intake
 from actionmine.mining.forest import partitions
-from actionmine.mining.options import ActionOptions
-from actionmine.mining.original_files import with_original_files
-from actionmine.mining.preparation import prepare
+from actionmine.pipelines.arogs import ActionOptions
+from actionmine.pipelines.preparation import prepare
 from tests import naive_miner
 from tests.synthetic_tables import CHANGE_FLAGS, as_frame, mine_in_shares, random_rows, write_csv
 
@@ -23,9 +22,11 @@ ROWS = random_rows(0, 300, attributes="ABC", signal=0.9)
 
 
 def partition_rows(count, stratified):
-    options = ActionOptions(decision="D", stable="C")
+    options = ActionOptions.from_keywords({"decision": "D", "stable": "C"})
     with Engine() as engine:
-        table = prepare(engine, open_source(as_frame(ROWS), options, engine), options).fold(engine)
+        table = prepare(
+            engine, open_intake(as_frame(ROWS), options.read, engine), options.columns, options.tweets
+        ).fold(engine)
     for part in partitions(table, count, stratified, seed=0):
         columns = zip(
             [table.layout.decision, *table.layout.attributes], [part.classes, *part.codes], strict=True
@@ -101,7 +102,7 @@ def test_any_parameters_file_gives_options_or_our_message(tmp_path_factory, line
     path = tmp_path_factory.getbasetemp() / "parameters.txt"
     path.write_text("\n".join("\t".join(line) for line in lines))
     try:
-        options = with_original_files(ActionOptions(parameters=path))
+        options = ActionOptions.from_keywords({"parameters": path}).rules
     except UserError as error:
         assert "parameters.txt" in str(error)
     else:

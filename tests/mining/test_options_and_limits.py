@@ -11,41 +11,48 @@ from hypothesis import strategies as st
 
 import actionmine
 from actionmine.mining import lers, steps
-from actionmine.mining.options import ActionOptions
+from actionmine.mining.options import RuleOptions, SearchOptions
+from actionmine.pipelines.arogs import ActionOptions
 from tests.synthetic_tables import CHANGE_FLAGS, WANTED_CHANGE, as_frame, random_rows, write_csv
 
 PAPER = ["inputs/paper.csv", "--decision", "D"]
 CHANGE = [*PAPER, "--from", "d1", "--to", "d2"]
+FILES_READ_AT_ONCE = ("attributes", "parameters")
 
 
 @pytest.mark.parametrize(
     ("typed", "rows"), [("20", 20), ("0.5%", 6), ("0.005", 6), (1, 1), ("100%", 1001), (0.07, 71)]
 )
 def test_forms_of_support(typed, rows):
-    assert ActionOptions(min_support=typed).min_rows(1001) == rows
+    assert SearchOptions(min_support=typed).min_rows(1001) == rows
 
 
 @pytest.mark.parametrize("typed", ["0.8", "80%", "80", 0.8, 80, "0,8", " 80 % "])
 def test_forms_of_a_share(typed):
-    assert ActionOptions(certainty=typed).certainty == Fraction(4, 5)
+    assert SearchOptions(certainty=typed).certainty == Fraction(4, 5)
 
 
 def test_paper_only_changes_defaults():
-    ours, paper = ActionOptions(), ActionOptions(paper=True)
+    ours, paper = SearchOptions(), SearchOptions(paper=True)
     assert (ours.min_rows(100), ours.min_rows(7043), paper.min_rows(7043)) == (2, 8, 2)
     assert (ours.certainty_for(1, 4), paper.certainty_for(1, 4)) == (Fraction(5, 8), 1)
-    assert (ours.longest(9), paper.longest(9), ActionOptions(paper=True, max_length=2).longest(9)) == (
+    assert (ours.longest(9), paper.longest(9), SearchOptions(paper=True, max_length=2).longest(9)) == (
         4,
         9,
         2,
     )
-    assert (ours.significance_level, paper.significance_level) == (Fraction(1, 20), None)
-    assert ActionOptions(paper=True, min_confidence=0).least_confidence == 0
+    assert (RuleOptions().significance_level, RuleOptions(search=paper).significance_level) == (
+        Fraction(1, 20),
+        None,
+    )
+    assert RuleOptions(search=paper, min_confidence=0).least_confidence == 0
 
 
 @settings(max_examples=1500)
 @given(
-    st.sampled_from([field.name for field in dataclasses.fields(ActionOptions)]),
+    st.sampled_from(
+        [field.name for _, field in ActionOptions.all_fields() if field.name not in FILES_READ_AT_ONCE]
+    ),
     st.text("0159.,%e-= anofi/²\n", max_size=8)
     | st.floats()
     | st.integers()
@@ -53,7 +60,7 @@ def test_paper_only_changes_defaults():
 )
 def test_any_value_gives_options_or_our_message(name, value):
     try:
-        options = ActionOptions(**{name: value})
+        options = ActionOptions.from_keywords({name: value})
     except actionmine.UserError as error:
         assert "--" in str(error)
     else:

@@ -4,12 +4,12 @@ import numpy as np
 import polars as pl
 import pytest
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.flow import Engine
-from actionmine.io.sources import open_source
-from actionmine.learn.model_file import load_model
-from actionmine.reduction.merging import merge_rows
-from actionmine.reduction.pipeline import CaariaOptions, caaria, reduce_texts
+from actionmine.io.intake import open_intake
+from actionmine.pipelines.caaria import CaariaOptions, caaria, reduce_texts
+from actionmine.sentiment.learn.model_file import load_model
+from actionmine.sentiment.reduction.merging import merge_rows
 
 SMALL = """\
 text,label
@@ -67,16 +67,16 @@ def test_the_papers_threshold_explains_why_nothing_merged(run, small):
     "options", [{}, {"overlap": 0.015, "overlap_of": "vocabulary"}, {"min_df": 5}, {"ngrams": "1-2"}]
 )
 def test_the_command_equals_the_matrix_function(texts, options):
-    parsed = CaariaOptions(**options)
-    matrix = parsed.preprocessing.bags(texts["text"]).matrix()
-    matrix = matrix[:, matrix.sum(axis=0) >= parsed.min_df]
-    merged, _, group = merge_rows(matrix, texts["label"], parsed.overlap, parsed.overlap_of)
+    parsed = CaariaOptions.from_keywords(options)
+    matrix = parsed.words.preprocessing.bags(texts["text"]).matrix()
+    matrix = matrix[:, matrix.sum(axis=0) >= parsed.words.min_df]
+    merged, _, group = merge_rows(matrix, texts["label"], parsed.merging.overlap, parsed.merging.overlap_of)
     found = caaria(texts, **options).sort(pl.col("rows").list.first())
     assert found.height < texts.height
     assert found["rows"].to_list() == [(np.flatnonzero(group == g) + 1).tolist() for g in range(found.height)]
     assert found["terms"].list.len().to_list() == merged.sum(axis=1).tolist()
-    if parsed.min_df == 1:
-        assert parsed.preprocessing.terms(found["text"]).to_list() == found["terms"].to_list()
+    if parsed.words.min_df == 1:
+        assert parsed.words.preprocessing.terms(found["text"]).to_list() == found["terms"].to_list()
 
 
 @pytest.mark.parametrize("block_rows", [30, 1000])
@@ -88,16 +88,16 @@ def test_the_same_bytes_for_any_split(texts, tmp_path, block_rows):
         for path, part in zip(paths, texts.iter_slices(size), strict=True):
             part.write_csv(path)
         with Engine(tasks) as engine:
-            result = reduce_texts(engine, open_source(paths, options, engine), options)
+            result = reduce_texts(engine, open_intake(paths, options.read, engine), options)
             outputs.add(b"".join(result.chunks("jsonl")))
     assert len(outputs) == 1
 
 
 def test_blocks_lose_no_row_keep_copies_together_and_stay_small(texts):
     doubled = pl.concat([texts, texts])
-    options = CaariaOptions(block_rows=50, overlap=1)
+    options = CaariaOptions.from_keywords({"block_rows": 50, "overlap": 1})
     with Engine() as engine:
-        blocks = list(reduce_texts(engine, open_source(doubled, options, engine), options).records())
+        blocks = list(reduce_texts(engine, open_intake(doubled, options.read, engine), options).records())
     groups = pl.concat(blocks)["rows"].to_list()
     assert sorted(row for group in groups for row in group) == list(range(1, 801))
     assert all(set((block["rows"].explode() % 400).unique_counts()) == {2} for block in blocks)

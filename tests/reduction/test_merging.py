@@ -3,7 +3,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from actionmine.reduction.merging import merge_rows
+from actionmine.sentiment.reduction.merging import merge_rows
 
 
 def naive_groups(matrix, classes, overlap, overlap_of):

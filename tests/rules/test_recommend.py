@@ -6,7 +6,8 @@ import pytest
 
 import actionmine
 from actionmine import UserError
-from actionmine.advice import matching, recommendation
+from actionmine.advice import matching
+from actionmine.pipelines import recommend as recommendation
 from tests.rules import naive_advice
 from tests.synthetic_tables import WANTED_CHANGE, as_frame, random_rows, write_csv
 

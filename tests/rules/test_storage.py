@@ -9,8 +9,8 @@ import pytest
 
 import actionmine
 from actionmine import UserError
+from actionmine.advice.storage import ENVELOPE
 from actionmine.report.rules import rules_report
-from actionmine.rules.storage import ENVELOPE
 from tests.synthetic_tables import records_of
 
 FIXTURES = Path(__file__).parent / "fixtures"

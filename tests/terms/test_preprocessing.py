@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from actionmine.errors import UserError
-from actionmine.terms.counting import document_frequencies, frequency_matrix, sum_frequencies
-from actionmine.terms.preprocessing import NGRAMS, Preprocessing, TermOptions
+from actionmine.base.errors import UserError
+from actionmine.sentiment.ngrams.counting import document_frequencies, frequency_matrix, sum_frequencies
+from actionmine.sentiment.ngrams.preprocessing import NGRAMS, NgramOptions, Preprocessing
 
 TWEET = "@Ann The flights were NOT 2 hours late! http://t.co/x"
 
 
 def terms(text, **options):
-    return TermOptions(**options).preprocessing.terms(pl.Series([text]))[0].to_list()
+    return NgramOptions(**options).preprocessing.terms(pl.Series([text]))[0].to_list()
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_only_bigrams_hold_a_space():
 
 def test_remove_refuses_none_beside_others():
     with pytest.raises(UserError, match="--remove: expected either none"):
-        TermOptions(remove="none,urls")
+        NgramOptions(remove="none,urls")
 
 
 TEXTS = st.lists(st.none() | st.lists(st.sampled_from(["a", "B", "b", "é", "ab", "\n"])).map(" ".join))

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chi2_contingency, entropy
 
-from actionmine.terms.scores import SCORES, chi_square, information_gain
+from actionmine.sentiment.ngrams.scores import SCORES, chi_square, information_gain
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ from scipy.stats import entropy
 from sklearn.metrics import mutual_info_score
 from sklearn.utils.estimator_checks import check_estimator
 
-from actionmine.errors import UserError
-from actionmine.learn.api import features
-from actionmine.terms.estimators import TermSelector
-from actionmine.terms.selection import Selection
+from actionmine import features
+from actionmine.base.errors import UserError
+from actionmine.pipelines.term_estimators import TermSelector
+from actionmine.sentiment.ngrams.selection import Selection
 
 
 def naive_merit(presence, labels, subset):
@@ -92,6 +92,6 @@ def test_no_term_is_an_empty_result(run, reviews, selector, tmp_path):
 
 
 def test_too_many_terms_by_classes_are_refused(reviews, monkeypatch):
-    monkeypatch.setattr("actionmine.terms.counting.MOST_CELLS", 1)
+    monkeypatch.setattr("actionmine.sentiment.ngrams.counting.MOST_CELLS", 1)
     with pytest.raises(UserError, match="terms in 2 classes need more"):
         features(reviews, ngrams=1)

@@ -4,7 +4,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from actionmine.tweets.api import parse_tweets
+from actionmine.tweets.twitter_json import parse_tweets
 
 PUBLIC_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 

@@ -5,7 +5,7 @@ import polars as pl
 
 from actionmine.text.tokens import tokenize
 from actionmine.text.vader import sentiment_labels, vader_compound
-from actionmine.tweets.api import parse_tweets
+from actionmine.tweets.twitter_json import parse_tweets
 from bench.synthetic_tweets import write_tweets
 from inputs.make_tweets import make_tweets
 

@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from actionmine.text.stopwords import NEGATIONS, STOP_WORDS
-from actionmine.text.terms import is_mention, is_number, is_punctuation, is_url, keyword_candidates
+from actionmine.text.token_kinds import is_mention, is_number, is_punctuation, is_url, keyword_candidates
 from actionmine.text.tokens import tokenize
 from actionmine.text.vader import vader_lexicon
 

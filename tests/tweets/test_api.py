@@ -3,7 +3,7 @@ import json
 import polars as pl
 import pytest
 
-from actionmine.tweets.api import COLUMNS, is_api_tweet, parse_tweets
+from actionmine.tweets.twitter_json import COLUMNS, is_api_tweet, parse_tweets
 
 USER = {"id": 7, "lang": "fr", "followers_count": 10, "friends_count": 20, "favourites_count": 30}
 TWEET = {"id": 1, "text": "hello", "lang": "en", "user": USER, "retweet_count": 4, "favorited": False}

@@ -57,7 +57,7 @@ def entropy(counts):
 
 @pytest.mark.parametrize("decision", ["sentiment", "friends"])
 def test_a_tweets_keyword_is_its_most_informative_term(decision):
-    from actionmine.text.terms import keyword_candidates
+    from actionmine.text.token_kinds import keyword_candidates
     from actionmine.text.tokens import tokenize
 
     table = actionmine.enrich(EXAMPLE, keywords=12, decision=decision)

@@ -1,1 +1,1 @@
-"""Applies saved rules to new objects."""
+"""What rules cost, how they are stored, and which of them each object should get."""

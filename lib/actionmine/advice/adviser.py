@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from actionmine.advice.matching import RuleIndex
-from actionmine.costs.pricing import Pricing
-from actionmine.mining.term_sets import in_order
+from actionmine.advice.pricing import Pricing
 from actionmine.rules.batches import RuleBatch
+from actionmine.rules.term_sets import in_order
 from actionmine.tables.layout import NO_TERM, Layout
 
 # By --sort, the column that ranks an object's actions. Only cost rises.

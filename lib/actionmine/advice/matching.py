@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from actionmine.compiled import Kernel, popcount
+from actionmine.base.compiled import Kernel, popcount
 from actionmine.flow.shuffling import scramble
 from actionmine.rules.batches import RuleBatch
 from actionmine.tables.layout import NO_TERM, Layout

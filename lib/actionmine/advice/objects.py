@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from actionmine.advice.adviser import used_attributes
-from actionmine.io.sources import Source
-from actionmine.rules.rule_set import RuleSet
-from actionmine.tables.cells import Spelling
+from actionmine.advice.mined_rules import MinedRules
+from actionmine.base.cells import Spelling
+from actionmine.io.intake import Intake
 from actionmine.tables.columns import Column, encode_columns
 from actionmine.tables.decimal_marks import Profile, settle_decimal_marks
 from actionmine.tables.layout import Layout
@@ -63,7 +63,7 @@ class ObjectReader:
                     clues += [(column.name, marks, cell) for cell in cells.filter(fits).bottom_k(1)]
         return clues
 
-    def with_decimal_marks(self, clues: Iterable[Clue], source: Source, given: str | None) -> "ObjectReader":
+    def with_decimal_marks(self, clues: Iterable[Clue], intake: Intake, given: str | None) -> "ObjectReader":
         """This reader, unless the objects write their numbers unlike the mined data."""
         seen: dict[str, dict[tuple[str, ...], str]] = defaultdict(dict)
         for name, marks, cell in sorted(clues, reverse=True):
@@ -73,7 +73,7 @@ class ObjectReader:
             fitting = [mark for mark in MARKS if (mark,) in seen[column.name]] or MARKS
             readings = {mark: replace(column, decimal_mark=mark) for mark in fitting}
             profiles.append(Profile(readings, min(seen[column.name].values())))
-        settled = settle_decimal_marks(profiles, given, source.decimal_mark, source.delimiter == ";")
+        settled = settle_decimal_marks(profiles, given, intake.decimal_mark, intake.delimiter == ";")
         by_name = {column.name: column for column in settled}
         columns = tuple(by_name.get(column.name, column) for column in self.columns)
         is_same = all(
@@ -83,7 +83,7 @@ class ObjectReader:
 
 
 def object_reader(
-    rules: RuleSet, source: Source, text_column: str | None, spelling: Spelling
+    rules: MinedRules, intake: Intake, text_column: str | None, spelling: Spelling
 ) -> tuple[ObjectReader, list[str]]:
     """With notes for the summary. A table must have each column that a rule names, but not the decision."""
     layout, recipe = rules.layout, rules.tweets
@@ -91,21 +91,21 @@ def object_reader(
     columns = (layout.decision, *(layout.attributes[attribute] for attribute in attributes))
     notes = []
     if recipe:
-        origins = _tweet_origins(recipe, layout, source, text_column)
+        origins = _tweet_origins(recipe, layout, intake, text_column)
         derived = (VERB, KEYWORD, *(() if recipe.label_column else (SENTIMENT,)))
         origins = {name: origins[name] for name in (TEXT, *(c.name for c in columns)) if name in origins}
         lacking = [column.name for column in columns[1:] if column.name not in (*origins, *derived)]
         notes = [f"The tweets have no {name!r}, so rules that name it do not apply." for name in lacking]
     else:
-        origins = {column.name: source.column(column.name, "--rules") for column in columns[1:]}
-        if decision := source.find(layout.decision.name):
+        origins = {column.name: intake.column(column.name, "--rules") for column in columns[1:]}
+        if decision := intake.find(layout.decision.name):
             origins[layout.decision.name] = decision
     return ObjectReader(columns, layout.offsets[attributes], origins, recipe, spelling), notes
 
 
-def _tweet_origins(recipe: TweetRecipe, layout: Layout, source: Source, text: str | None) -> dict[str, str]:
-    label = source.find(recipe.label_column) if recipe.label_column else None
-    text = text or source.find(recipe.text_column) or source.find(TEXT) or recipe.text_column
-    known = TweetColumns(source, TweetOptions(text_column=text, label_column=label), layout.spelling).origins
+def _tweet_origins(recipe: TweetRecipe, layout: Layout, intake: Intake, text: str | None) -> dict[str, str]:
+    label = intake.find(recipe.label_column) if recipe.label_column else None
+    text = text or intake.find(recipe.text_column) or intake.find(TEXT) or recipe.text_column
+    known = TweetColumns(intake, TweetOptions(text_column=text, label_column=label)).origins
     names = {column.name for column in (layout.decision, *layout.attributes)} - {SENTIMENT, VERB, KEYWORD}
-    return {name: found for name in names if (found := source.find(name))} | known
+    return {name: found for name in names if (found := intake.find(name))} | known

@@ -6,18 +6,15 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
-from actionmine.compiled import awaited
-from actionmine.errors import UserError
+from actionmine.base.compiled import awaited
+from actionmine.base.errors import UserError
 from actionmine.flow.datasets import Dataset
+from actionmine.flow.places import File, Readable, RemoteFolder
 from actionmine.flow.spool import Spool
 from actionmine.flow.steps import Record, Step
 from actionmine.flow.tasks import StoredRecord, raise_first_error, run_map, run_reduce
-
-if TYPE_CHECKING:
-    from actionmine.io.files import File, RemoteFolder
-    from actionmine.io.sources import Source
 
 LIGHT_BYTES = 64 << 20  # a light step with no more input than this runs in the driver
 TASK_BYTES = 32 << 20  # the input that one task, or one shuffle key, should get
@@ -80,19 +77,19 @@ class Engine:
         self.progress.close()
         self.spool.close()
 
-    def read(self, source: "Source", columns: Sequence[str], compact: bool = False) -> Dataset:
-        """The input as ROWS records: see `Source.blocks`."""
+    def read(self, intake: Readable, columns: Sequence[str], compact: bool = False) -> Dataset:
+        """The input as ROWS records."""
         self.progress.begin("read")
         start = time.perf_counter()
-        dataset = self.put(self._counted(source.blocks(columns, self.shares_files, compact)))
+        dataset = self.put(self._counted(intake.blocks(columns, self.shares_files, compact)))
         self.history.append(StepRun("read", time.perf_counter() - start, True, dataset))
         return dataset
 
-    def remote_files(self, url: str) -> Sequence["File"]:
+    def remote_files(self, url: str) -> Sequence[File]:
         """The files that a URL names, as a file, a folder or a glob, in the order of their names."""
         raise _needs_cluster(url)
 
-    def remote_folder(self, url: str) -> "RemoteFolder":
+    def remote_folder(self, url: str) -> RemoteFolder:
         """Where a result goes when --output-dir is a URL."""
         raise _needs_cluster(url)
 

@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.flow.spool import Stored
 from actionmine.flow.steps import TALLY, Block, Record, Step, channel_of
 

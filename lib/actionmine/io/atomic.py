@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.io.files import is_url, local_path
 
 Contents = bytes | Iterable[bytes]

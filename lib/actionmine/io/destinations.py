@@ -1,7 +1,6 @@
 """Checks, before the work starts, that no output would destroy an input or another output."""
 
 import contextlib
-import dataclasses
 import os
 import stat
 import sys
@@ -9,18 +8,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
+from actionmine.base.options import Options, Parser, flag_of
 from actionmine.io import files
 from actionmine.io.atomic import check_writable, is_device
-from actionmine.options import Options, Parser, flag_of
 
 
 def paths_of(options: Options, parser: Parser) -> list[tuple[str, str]]:
     """The (flag, path) of each option with this parser: `path` or `output_path`."""
     return [
         (flag_of(field), name)
-        for field in dataclasses.fields(options)
-        if isinstance(name := getattr(options, field.name), str) and field.metadata["parse"] is parser
+        for field, name in options.all_values()
+        if isinstance(name, str) and field.metadata["parse"] is parser
     ]
 
 

@@ -9,7 +9,7 @@ import polars as pl
 from actionmine.io import limits
 from actionmine.io.files import files_under
 from actionmine.io.options import ReadOptions
-from actionmine.io.parts import Part, Piece, Request, Skipped
+from actionmine.io.parts import Part, PartRequest, Piece, Skipped
 from actionmine.io.streams import read_text
 
 
@@ -21,7 +21,7 @@ class Documents(Part):
         self.name = name
         self._paths, self._others, self._encoding = paths, others, encoding
 
-    def pieces(self, request: Request) -> Iterator[Piece]:
+    def pieces(self, request: PartRequest) -> Iterator[Piece]:
         rows, size = [], 0
         for count, path in enumerate(self._paths, 1):
             text = read_text(path, self._encoding).removesuffix("\n")

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 import xxhash
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.io.files import local_path
 
 Body = TypeVar("Body")

@@ -10,38 +10,14 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 _BOOKKEEPING = re.compile(
     r"\.|~\$|(_SUCCESS|_metadata|_common_metadata|_temporary|_logs|__MACOSX|Thumbs\.db|desktop\.ini)$"
 )
-
-
-class File(Protocol):
-    """A picklable handle. A cluster's engine supplies its own for URLs."""
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def size(self) -> int: ...
-
-    def open(self) -> IO[bytes]: ...
-
-
-class RemoteFolder(Protocol):
-    """An output folder on a cluster."""
-
-    def names(self) -> list[str]:
-        """What it holds; nothing, if it does not exist."""
-
-    def put(self, local: Path, name: str) -> None:
-        """Make the folder if need be, and give it this file, whole or not at all."""
-
-    def remove(self, name: str) -> None: ...
 
 
 @dataclass(frozen=True)

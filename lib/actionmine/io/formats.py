@@ -11,11 +11,11 @@ from typing import Any
 
 import polars as pl
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.flow import Engine
+from actionmine.flow.places import File
 from actionmine.io import files, limits
 from actionmine.io.delimited import open_delimited
-from actionmine.io.files import File
 from actionmine.io.frames import Frame, Parquet
 from actionmine.io.options import ReadOptions
 from actionmine.io.parts import Part

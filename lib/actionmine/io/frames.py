@@ -8,11 +8,11 @@ from typing import IO, Any
 
 import polars as pl
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
+from actionmine.flow.places import File
 from actionmine.io import limits
-from actionmine.io.files import File
 from actionmine.io.options import ReadOptions
-from actionmine.io.parts import Part, Piece, Request, check_names, column_name
+from actionmine.io.parts import Part, PartRequest, Piece, check_names, column_name
 from actionmine.io.streams import is_transfer_failure, unpacked, unpacker
 
 
@@ -69,7 +69,7 @@ class _Typed(Part):
         self.columns = [name for name in self._names if name]
         self.has_rows = rows > 0
 
-    def _places(self, request: Request) -> dict[str, int]:
+    def _places(self, request: PartRequest) -> dict[str, int]:
         wanted = set(request.keys.values())
         return {key: place for place, key in enumerate(self._keys) if key in wanted}
 
@@ -84,7 +84,7 @@ class Frame(_Typed):
         self._frame = frame
         self._index = {options.spelling.key_of(name): name for name in self.extras}
 
-    def pieces(self, request: Request) -> Iterator[Piece]:
+    def pieces(self, request: PartRequest) -> Iterator[Piece]:
         places = self._places(request)
         for start in range(0, len(self._frame), limits.BLOCK_ROWS):
             if isinstance(self._frame, pl.DataFrame):
@@ -107,7 +107,7 @@ class Parquet(_Typed):
             ]
             super().__init__(file.name, self._written, table.metadata.num_rows, options)
 
-    def pieces(self, request: Request) -> Iterator[Piece]:
+    def pieces(self, request: PartRequest) -> Iterator[Piece]:
         names = {key: self._written[place] for key, place in self._places(request).items()}
         offset = 0
         with self._opened() as table:

@@ -10,13 +10,14 @@ from typing import Any
 
 import polars as pl
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.flow import Block
+from actionmine.flow.places import File
 from actionmine.io import limits
-from actionmine.io.files import File, LocalFile
+from actionmine.io.files import LocalFile
 from actionmine.io.json_values import Document, cell_of, decode_object
 from actionmine.io.options import ReadOptions
-from actionmine.io.parts import SKIPPED, Part, Piece, Request, bad_line, check_names, column_name
+from actionmine.io.parts import SKIPPED, Part, PartRequest, Piece, bad_line, check_names, column_name
 from actionmine.io.streams import (
     decoded,
     encoding_of,
@@ -26,7 +27,7 @@ from actionmine.io.streams import (
     unpacker,
     whole_lines,
 )
-from actionmine.tweets import api
+from actionmine.tweets import twitter_json
 
 _SAMPLE_ROWS = 200
 _TWEET_BLOCKS = 4  # a tweet is kilobytes of JSON, so a block of them is this many times the usual size
@@ -77,9 +78,9 @@ class Json(Part):
         self._is_document = _is_document(head.decode(self._encoding, "replace"))
         sample = list(itertools.islice(self._objects(chunks, limits.HEAD_BYTES), _SAMPLE_ROWS))
         self.has_rows = bool(sample)
-        self.is_api_tweets = 2 * sum(map(api.is_api_tweet, sample)) > len(sample)
+        self.is_api_tweets = 2 * sum(map(twitter_json.is_api_tweet, sample)) > len(sample)
         if self.is_api_tweets:
-            self.columns = api.COLUMNS
+            self.columns = twitter_json.COLUMNS
             self.extras = _tweet_fields(sample)
             self._spellings = {name: options.spelling.key_of(name) for name in (*self.extras, *self.columns)}
             return
@@ -95,7 +96,7 @@ class Json(Part):
         names = {key: column_name(name) for name, key in reversed(self._spellings.items())}
         self.columns = options.columns or [names[key] for key in dict.fromkeys(self._spellings.values())]
 
-    def pieces(self, request: Request) -> Iterator[Piece]:
+    def pieces(self, request: PartRequest) -> Iterator[Piece]:
         size = limits.BLOCK_BYTES * (_TWEET_BLOCKS if self.is_api_tweets else 1)
         if request.shares_files and self._is_plain():
             yield from (_Lines(self, request, lines, lines.start) for lines in self._ranges(size))
@@ -106,12 +107,12 @@ class Json(Part):
             offset += len(text.lines)
 
     def parse(
-        self, lines: bytes, request: Request, offset: int, tally: Counter[str]
+        self, lines: bytes, request: PartRequest, offset: int, tally: Counter[str]
     ) -> tuple[pl.DataFrame, Faults]:
         wanted = set(request.keys.values())
         if self.is_api_tweets:
             names = {key: name for name, key in self._spellings.items() if key in wanted}
-            parsed = api.parse_tweets(lines, list(names.values()))
+            parsed = twitter_json.parse_tweets(lines, list(names.values()))
             if parsed.notices:
                 tally[SKIPPED + "delete and limit notices"] += parsed.notices
             cells = {key: parsed.frame.get_column(name) for key, name in names.items()}
@@ -196,7 +197,7 @@ class Json(Part):
 @dataclass(frozen=True)
 class _Lines(Block):
     part: Json
-    request: Request
+    request: PartRequest
     lines: _Text | _Range
     offset: int
 
@@ -247,4 +248,4 @@ def _tweet_fields(sample: list[dict[str, Any]]) -> list[str]:
         page = record.get("data", record.get("statuses", []))
         for tweet in [record, *(page if isinstance(page, list) else [page])]:
             fields |= tweet if isinstance(tweet, dict) else {}
-    return [name for name in fields if name not in api.COLUMNS]
+    return [name for name in fields if name not in twitter_json.COLUMNS]

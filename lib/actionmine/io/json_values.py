@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.io import limits
 from actionmine.io.streams import too_long
 

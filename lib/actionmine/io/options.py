@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from actionmine.options import option, switch, text
-from actionmine.tables.cells import CellOptions
+from actionmine.base.cells import MISSING, Spelling
+from actionmine.base.options import Options, names, option, switch, text
 
 _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
 
@@ -33,7 +33,7 @@ def _delimiter(value: Any) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReadOptions(CellOptions):
+class ReadOptions(Options):
     """Input."""
 
     columns: tuple[str, ...] = option((), _column_names, "A,B", "the column names, for files with no header")
@@ -42,3 +42,14 @@ class ReadOptions(CellOptions):
     encoding: str | None = option(None, _encoding, "NAME", "default: UTF-8, UTF-16 or Windows-1252")
     sheet: str | None = option(None, text, "NAME", "the sheet to read, in a workbook that has several")
     skip_bad: bool = switch("skip and count ragged rows and broken lines, rather than stop")
+    missing: tuple[str, ...] = option(
+        MISSING,
+        names,
+        "A,B",
+        f"what marks a missing cell, beside an empty one (default: {','.join(MISSING)})",
+    )
+    case_sensitive: bool = switch("tell names and values apart by letter case")
+
+    @property
+    def spelling(self) -> Spelling:
+        return Spelling(self.missing, self.case_sensitive)

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from actionmine.errors import UserError
+from actionmine.base.distinct import compacted
+from actionmine.base.errors import UserError
 from actionmine.flow import POSITION, Block
 from actionmine.io import limits
 from actionmine.io.options import ReadOptions
-from actionmine.tables.distinct import compacted
 
 SKIPPED = "skipped: "  # starts a tally key, and a plural reason follows
 
@@ -20,7 +20,7 @@ Piece = pl.DataFrame | Block
 
 
 @dataclass(frozen=True)
-class Request:
+class PartRequest:
     """What is asked of one part."""
 
     keys: dict[str, str]  # each wanted column's name, and the key that it is matched by
@@ -51,7 +51,7 @@ class Part(ABC):
     delimiter: str | None = None
 
     @abstractmethod
-    def pieces(self, request: Request) -> Iterator[Piece]:
+    def pieces(self, request: PartRequest) -> Iterator[Piece]:
         """In input order."""
 
     def check_has(self, keys: Mapping[str, str], options: ReadOptions) -> None:

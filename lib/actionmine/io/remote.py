@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.flow import Block, part_key
-from actionmine.io.files import File
+from actionmine.flow.places import File
 from actionmine.io.formats import open_file
 from actionmine.io.options import ReadOptions
-from actionmine.io.parts import SKIPPED, Part, Piece, Request, check_one_kind
+from actionmine.io.parts import SKIPPED, Part, PartRequest, Piece, check_one_kind
 
 
 class Remote(Part):
@@ -23,10 +23,10 @@ class Remote(Part):
         self.decimal_mark, self.delimiter = first.decimal_mark, first.delimiter
         self.file, self._first, self._options = file, first, options
 
-    def pieces(self, request: Request) -> Iterator[Piece]:
+    def pieces(self, request: PartRequest) -> Iterator[Piece]:
         yield _WholeFile(self, request)
 
-    def opened(self, request: Request) -> Part | None:
+    def opened(self, request: PartRequest) -> Part | None:
         first, key_of = self._first, self._options.spelling.key_of
         part = first if first.name == self.name else open_file(self.file, self._options)
         if part is None or not part.has_rows:
@@ -45,7 +45,7 @@ class Remote(Part):
 @dataclass(frozen=True)
 class _WholeFile(Block):
     remote: Remote
-    request: Request
+    request: PartRequest
 
     @property
     def bytes_elsewhere(self) -> int:

@@ -9,9 +9,10 @@ import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import IO, Any
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
+from actionmine.flow.places import File
 from actionmine.io import limits
-from actionmine.io.files import File, LocalFile, local_path
+from actionmine.io.files import LocalFile, local_path
 
 _WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be"]
 

@@ -7,10 +7,11 @@ from typing import Any
 
 import polars as pl
 
-from actionmine.errors import UserError, unknown
+from actionmine.base.errors import UserError, unknown
+from actionmine.flow.places import File
 from actionmine.io import limits
 from actionmine.io.delimited import open_delimited
-from actionmine.io.files import File, MemoryFile
+from actionmine.io.files import MemoryFile
 from actionmine.io.frames import as_text
 from actionmine.io.options import ReadOptions
 from actionmine.io.parts import Part

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 import polars as pl
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.flow import TALLY, Engine, Record, Step, part_key
 from actionmine.mining.goal import Goal
 from actionmine.mining.lers import BELOW_SUPPORT
@@ -51,7 +51,7 @@ class MinePartitions(Step):
     def map(self, records: Iterator[Record]) -> Iterator[Record]:
         for key, table in records:
             goal = Goal.of(self.goal.options, table, self.goal.source, self.goal.target)
-            if goal.options.merge == "sum":  # a rule's thresholds wait for the sums
+            if goal.options.baseline.merge == "sum":  # a rule's thresholds wait for the sums
                 from_hits = goal.min_from_hits if goal.options.algorithm == "apriori" else 1
                 goal = replace(goal, min_from_hits=from_hits, min_confidence=Fraction(0))
             with Engine(tasks=1) as engine:
@@ -61,13 +61,13 @@ class MinePartitions(Step):
 
 
 def forest_rules(engine: Engine, table: FoldedTable, goal: Goal) -> tuple[RuleBatch, Counter[str]]:
-    options = goal.options
+    options = goal.options.baseline
     assert options.forest
     if options.forest > goal.rows:
         raise UserError(
             f"--forest: {goal.rows:,} rows cannot fill {options.forest:,} partitions. Ask for fewer."
         )
-    tables = partitions(table, options.forest, options.split == "stratified", options.seed)
+    tables = partitions(table, options.forest, options.split == "stratified", goal.options.seed)
     dataset = engine.put((part_key(_PARTITIONS, number), part) for number, part in enumerate(tables))
     sample = replace(table, codes=table.codes[:, :0], classes=table.classes[:0], weights=table.weights[:0])
     output = engine.run(MinePartitions(goal, sample), dataset)

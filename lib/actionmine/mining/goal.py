@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 
 from actionmine.mining.grabbing import FromSides
-from actionmine.mining.options import ActionOptions, LersOptions
+from actionmine.mining.options import RuleOptions, SearchOptions
 from actionmine.mining.search_kernel import Marking
 from actionmine.mining.statistics import log_p_limits
 from actionmine.tables.folding import FoldedTable
 
 
-def marking_for(options: LersOptions, table: FoldedTable, target: int, minimal: bool = True) -> Marking:
+def marking_for(options: SearchOptions, table: FoldedTable, target: int, minimal: bool = True) -> Marking:
     rows = table.rows
     certainty = options.certainty_for(table.class_rows(target), rows)
     longest = options.longest(len(table.layout.attributes))
@@ -22,7 +22,7 @@ def marking_for(options: LersOptions, table: FoldedTable, target: int, minimal: 
 
 @dataclass(frozen=True, eq=False)
 class Goal:
-    options: ActionOptions
+    options: RuleOptions
     source: int
     target: int
     rows: int
@@ -32,9 +32,9 @@ class Goal:
     log_p_limits: np.ndarray | None  # by a rule's length
 
     @classmethod
-    def of(cls, options: ActionOptions, table: FoldedTable, source: int, target: int) -> Self:
+    def of(cls, options: RuleOptions, table: FoldedTable, source: int, target: int) -> Self:
         layout, is_apriori = table.layout, options.algorithm == "apriori"
-        marking = marking_for(options, table, target, minimal=not is_apriori)
+        marking = marking_for(options.search, table, target, minimal=not is_apriori)
         min_from_hits = marking.min_hits if is_apriori or options.measure == "two-sided" else 1
         if options.from_support:
             min_from_hits = options.from_support.of(table.rows)
@@ -69,7 +69,7 @@ class Goal:
             "max_length": marking.max_length,
             **{name: level and float(level) for name, level in levels.items()},
             "fdr": options.holdout and float(options.fdr),
-            "forest": options.forest,
+            "forest": options.baseline.forest,
             "prune": options.prune,
             "sort": options.sort,
         }

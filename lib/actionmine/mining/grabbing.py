@@ -8,8 +8,8 @@ import polars as pl
 
 from actionmine.mining.pairing_kernel import HELD, OTHER, SOURCE, TARGET, TOO_FEW, pair_up, stable_hashes
 from actionmine.mining.statistics import fewest_from_rows
-from actionmine.mining.term_sets import TermSets, in_order
 from actionmine.rules.batches import RuleBatch
+from actionmine.rules.term_sets import TermSets, in_order
 from actionmine.tables.folding import FoldedTable
 from actionmine.tables.layout import NO_TERM
 

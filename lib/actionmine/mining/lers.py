@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
+from actionmine.mining.portions import Portion
 from actionmine.mining.search_kernel import INFREQUENT, MOST_TERMS, UNCERTAIN, Marking, search_units
-from actionmine.mining.shares import Share
-from actionmine.mining.subsets import has_better_subset
-from actionmine.mining.term_sets import TermSets, in_order
+from actionmine.rules.subsets import has_better_subset
+from actionmine.rules.term_sets import TermSets, in_order
 from actionmine.tables.folding import FoldedTable
 
 MOST_SETS = 5_000_000
@@ -44,14 +44,14 @@ class Search:
             self._weights = np.where(self._sides, np.minimum(table.weights, 1), table.weights)
         self._distinct_rows, self._hits, self._misses = self._count_terms()
 
-    def marked_sets(self, share: Share) -> Iterator[TermSets]:
-        """This share's sets, in batches; at least one batch."""
+    def marked_sets(self, portion: Portion) -> Iterator[TermSets]:
+        """This portion's sets, in batches; at least one batch."""
         marking, hits, matches = self.marking, self._hits, self._hits + self._misses
         frequent = hits >= marking.min_hits
         marked = frequent & (hits * marking.denominator >= marking.numerator * matches)
-        singles = np.flatnonzero(marked & (share.number == 0))
+        singles = np.flatnonzero(marked & (portion.number == 0))
         yield TermSets(singles[:, None].astype(np.int32), hits[singles], matches[singles])
-        if share.number == 0:
+        if portion.number == 0:
             self.tally[BELOW_SUPPORT] += int((~frequent & (hits > 0)).sum())
             self.tally[BELOW_CERTAINTY] += int((frequent & ~marked).sum())
         can_grow = frequent
@@ -59,7 +59,7 @@ class Search:
             all_misses = self._weights.sum(dtype=np.int64, where=self._sides == 1)
             can_grow = frequent & ~marked & (self._misses < all_misses)
         if marking.max_length > 1:
-            yield from self._longer_sets(np.flatnonzero(can_grow), share)
+            yield from self._longer_sets(np.flatnonzero(can_grow), portion)
 
     def _count_terms(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         offsets = self.table.layout.offsets
@@ -78,13 +78,15 @@ class Search:
         counts[:, offsets[:-1]] = 0  # a missing cell matches no term
         return counts[0], counts[1], counts[2]
 
-    def _longer_sets(self, terms: np.ndarray, share: Share) -> Iterator[TermSets]:
+    def _longer_sets(self, terms: np.ndarray, portion: Portion) -> Iterator[TermSets]:
         table, layout = self.table, self.table.layout
         ranks = np.full(layout.term_count, -1, np.int64)
         terms = terms[np.argsort(self._distinct_rows[terms], kind="stable")]
         ranks[terms] = np.arange(len(terms))
         attributes, distinct_rows = table.codes.shape
-        pieces = share.pieces(self._distinct_rows[terms], distinct_rows, attributes, self.marking.max_length)
+        pieces = portion.pieces(
+            self._distinct_rows[terms], distinct_rows, attributes, self.marking.max_length
+        )
         terms = terms[pieces[:, 0] < pieces[:, 1]]
         last_ranks = np.maximum.reduceat(ranks, layout.offsets[:-1])
         found = np.empty((_BATCH, 2 + min(self.marking.max_length, MOST_TERMS)), np.int32)
@@ -124,6 +126,6 @@ class Search:
 
 
 def minimal(sets: TermSets, chosen: np.ndarray, tiny: bool) -> TermSets:
-    """Those of the `chosen` sets that have no proper subset among all shares' `sets`."""
+    """Those of the `chosen` sets that have no proper subset among all portions' `sets`."""
     places = np.flatnonzero(chosen)
     return sets[places[~has_better_subset(sets.terms, places, np.empty((len(sets), 0)), tiny=tiny)]]

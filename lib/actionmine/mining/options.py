@@ -1,14 +1,24 @@
-"""The options of `lers` and `arogs`, and their defaults with and without `--paper`."""
+"""The options of the search and of action rules, and their defaults with and without `--paper`."""
 
 import math
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from actionmine.costs.options import CostOptions
-from actionmine.errors import UserError
-from actionmine.options import number, one_of, option, output_path, path, share, switch, text, whole
-from actionmine.tweets.options import TweetOptions
+from actionmine.base.errors import UserError
+from actionmine.base.options import (
+    Options,
+    group,
+    number,
+    one_of,
+    option,
+    paper_switch,
+    path,
+    share,
+    switch,
+    text,
+    whole,
+)
 
 NO_LIMIT, OFF = "none", "off"
 
@@ -63,17 +73,9 @@ def part(value: Any) -> Fraction:
 
 
 @dataclass(frozen=True, kw_only=True)
-class EnrichOptions(TweetOptions):
-    """Report."""
-
-    report: str | None = option(None, output_path, "FILE.html", "also write a report")
-
-
-@dataclass(frozen=True, kw_only=True)
-class LersOptions(EnrichOptions):
+class SearchOptions(Options):
     """Search."""
 
-    target: str | None = option(None, text, "CLASS", "the wanted class", flag="--to")
     min_support: Support | None = option(
         None, support, "ROWS|SHARE", "20, 0.5% or 0.005 (default: 0.1%, and at least 2 rows)"
     )
@@ -82,6 +84,7 @@ class LersOptions(EnrichOptions):
     )
     max_length: int | str | None = option(None, length, "N|none", "terms in a rule (default: 4)")
     top: int | None = option(None, whole(1), "N", "keep the first N rules")
+    paper: bool = paper_switch()
 
     def min_rows(self, all_rows: int) -> int:
         return (self.min_support or Support(2, Fraction(0 if self.paper else 1, 1000))).of(all_rows)
@@ -97,7 +100,7 @@ class LersOptions(EnrichOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class BaselineOptions(TweetOptions):
+class BaselineOptions(Options):
     """The original programs (--forest and the two files imply --paper)."""
 
     forest: int | None = option(None, whole(1, 10_000), "N", "mine N partitions apart: approximate")
@@ -106,9 +109,14 @@ class BaselineOptions(TweetOptions):
     attributes: str | None = option(None, path, "FILE", "the column names, for data with no header")
     parameters: str | None = option(None, path, "FILE", "stable columns, decision, change and thresholds")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.forest and (self.split, self.merge) != ("random", "vote"):
+            raise UserError("--split and --merge need --forest N.")
+
 
 @dataclass(frozen=True, kw_only=True)
-class ActionOptions(LersOptions, CostOptions, BaselineOptions):
+class RuleOptions(Options):
     """Action rules."""
 
     source: str | None = option(
@@ -141,17 +149,12 @@ class ActionOptions(LersOptions, CostOptions, BaselineOptions):
     )
     from_certainty: Fraction = option(Fraction(0), share, "SHARE", "apriori: the from-side's (default: 0)")
     seed: int = option(0, whole(0, 2**63 - 1), "N", "for --holdout and --forest (default: 0)")
-    save: str | None = option(None, output_path, "FILE", "also store the rules, for recommend")
+    search: SearchOptions = group(SearchOptions)
+    baseline: BaselineOptions = group(BaselineOptions)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.forest or self.attributes or self.parameters:
-            object.__setattr__(self, "paper", True)
-        if self.sort == "cost":
-            self.require_costs("--sort cost")
-        if self.sort == "profit" and self.benefit is None:
-            raise UserError("--sort profit needs the worth of one converted object. Give it with --benefit.")
-        if self.holdout and self.forest:
+        if self.holdout and self.baseline.forest:
             raise UserError("--holdout cannot confirm the approximate rules of --forest. Choose one.")
         if self.holdout and self.significance not in (None, OFF):
             raise UserError("--holdout takes the place of --significance. Set its level with --fdr.")
@@ -160,17 +163,17 @@ class ActionOptions(LersOptions, CostOptions, BaselineOptions):
             raise UserError(
                 "--min-stable, --min-flexible, --from-support and --from-certainty need --algorithm apriori."
             )
-        if not self.forest and (self.split, self.merge) != ("random", "vote"):
-            raise UserError("--split and --merge need --forest N.")
         if not self.holdout and self.fdr != _USUAL_LEVEL:
             raise UserError("--fdr needs --holdout, such as --holdout 0.3.")
 
     @property
     def least_confidence(self) -> Fraction:
-        return Fraction(3 if self.paper else 0, 5) if self.min_confidence is None else self.min_confidence
+        return (
+            Fraction(3 if self.search.paper else 0, 5) if self.min_confidence is None else self.min_confidence
+        )
 
     @property
     def significance_level(self) -> Fraction | None:
         if self.significance is None:
-            return None if self.paper or self.holdout else _USUAL_LEVEL
+            return None if self.search.paper or self.holdout else _USUAL_LEVEL
         return self.significance if isinstance(self.significance, Fraction) else None

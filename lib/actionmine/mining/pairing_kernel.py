@@ -7,7 +7,7 @@ that of the attributes' prefix. Cells with too few rows of the source class are 
 
 import numpy as np
 
-from actionmine.compiled import Kernel, helper
+from actionmine.base.compiled import Kernel, helper
 
 SOURCE, TARGET, OTHER = 0, 1, 2  # a row's kind, and the place of its count in a cell's sums
 HELD = 3  # added to a kind, for the held-out counts

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actionmine.compiled import Kernel, helper, popcount
+from actionmine.base.compiled import Kernel, helper, popcount
 
 FULL, TOO_LONG = -1, -2  # returned in place of the number of sets found
 INFREQUENT, UNCERTAIN = 0, 1  # places in `rejected`

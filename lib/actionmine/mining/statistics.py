@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 import polars as pl
 
-from actionmine.compiled import Kernel
+from actionmine.base.compiled import Kernel
 
 _Z_95 = 1.959963984540054
 _SLACK = 1e-3  # in a logarithm: far more than its rounding, so a bound never costs a rule

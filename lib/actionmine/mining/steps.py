@@ -1,13 +1,12 @@
 """The mining steps. Mappers divide the search space, and every task counts on the whole folded table."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.flow import TALLY, Dataset, Engine, Record, Step, part_key
 from actionmine.flow.shuffling import scramble
 from actionmine.mining.goal import Goal
@@ -21,19 +20,16 @@ from actionmine.mining.measures import (
     tested_on_held_rows,
 )
 from actionmine.mining.pairing_kernel import TOO_FEW, TOO_MIXED
+from actionmine.mining.portions import Portion
 from actionmine.mining.search_kernel import Marking
-from actionmine.mining.shares import Share
 from actionmine.mining.statistics import fisher_log_p
-from actionmine.mining.term_sets import TermSets
 from actionmine.rules.batches import RuleBatch
 from actionmine.rules.ordering import best_first
+from actionmine.rules.term_sets import TermSets
 from actionmine.tables.folding import FoldedTable
 from actionmine.tables.layout import NO_TERM
 
-if TYPE_CHECKING:
-    from actionmine.costs.pricing import Pricing
-
-SHARES, RULES = "share", "rules"
+PORTIONS, RULES = "portion", "rules"
 MARKED_SETS, SCHEMAS = "marked sets", "schemas"
 MOST_RULES = 5_000_000
 
@@ -49,19 +45,21 @@ def check_rule_count(count: int) -> None:
 
 @dataclass
 class SearchStep(Step):
-    """Maps a share of the search to (owner, marked sets). A set's owner is decided by its attributes."""
+    """Maps a portion of the search to (owner, marked sets). A set's owner is decided by its attributes."""
 
-    reads = (SHARES,)
+    reads = (PORTIONS,)
     threaded = True
 
     table: FoldedTable
     markings: dict[int, Marking]  # by class
-    shares: int
+    portions: int
     stop: np.ndarray = field(default_factory=lambda: np.zeros(1, np.bool_), kw_only=True)
 
     def run_on(self, engine: Engine) -> Dataset:
-        shares = engine.put((part_key(SHARES, n), Share(n, self.shares)) for n in range(self.shares))
-        output = engine.run(self, shares)
+        portions = engine.put(
+            (part_key(PORTIONS, n), Portion(n, self.portions)) for n in range(self.portions)
+        )
+        output = engine.run(self, portions)
         check_set_count(output.tally()[MARKED_SETS])
         return output
 
@@ -73,25 +71,25 @@ class SearchStep(Step):
             use_every_kernel(self.table)
 
     def map(self, records: Iterator[Record]) -> Iterator[Record]:
-        for _, share in records:
+        for _, portion in records:
             for target, marking in self.markings.items():
                 search = Search(self.table, target, marking, self.stop)
                 found, count = [], 0
-                for batch in search.marked_sets(share):
+                for batch in search.marked_sets(portion):
                     found.append(batch if marking.minimal else batch[self._is_wanted(batch)])
                     check_set_count(count := count + len(found[-1]))
                 sets = TermSets.concat(found)
                 yield TALLY, search.tally + Counter({MARKED_SETS: count})
                 owners = self._owners(sets)
-                for owner in range(self.shares):
+                for owner in range(self.portions):
                     # Whether a set is minimal may hang on any other, so then each owner gets them all.
                     yield (
-                        f"{part_key(SHARES, owner)}.{target}",
+                        f"{part_key(PORTIONS, owner)}.{target}",
                         sets if marking.minimal else sets[owners == owner],
                     )
 
     def own_sets(self, key: str, values: Iterator[TermSets]) -> tuple[int, TermSets]:
-        """A reducer's class, and its share of the wanted sets."""
+        """A reducer's class, and its portion of the wanted sets."""
         owner, target = map(int, key.partition("/")[2].split("."))
         parts, count = [], 0
         for part in values:
@@ -110,7 +108,7 @@ class SearchStep(Step):
         tokens = np.append(scramble(np.arange(len(layout.attributes))), np.uint64(0))[layout.attribute_of]
         return scramble(
             sum((tokens[terms] for terms in sets.terms.T), np.zeros(len(sets), np.uint64))
-        ) % np.uint64(self.shares)
+        ) % np.uint64(self.portions)
 
 
 class FindClassificationRules(SearchStep):
@@ -129,20 +127,20 @@ class FindActionRules(SearchStep):
     name = "LERS and action rules"
 
     goal: Goal
-    pricing: "Pricing | None" = None
+    price: Callable[[RuleBatch, Counter[str]], RuleBatch] | None = None  # adds costs, and drops by them
 
     def reduce(self, key: str, values: Iterator[TermSets]) -> Iterator[Record]:
         goal, options, table = self.goal, self.goal.options, self.table
         _, schemas = self.own_sets(key, values)
         tally = Counter({SCHEMAS: len(schemas)})
         # These three must see all rules before the first N are known.
-        top = None if options.prune or options.holdout or options.forest else options.top
+        top = None if options.prune or options.holdout or options.baseline.forest else options.search.top
         kept: list[RuleBatch] = []
         from_sides = goal.from_sides()
         for rules in grab_rules(table, schemas, from_sides):
             rules = passing_rules(rules, goal, tally, table.is_tiny)
-            if self.pricing:
-                rules = self.pricing.price(rules, tally)
+            if self.price:
+                rules = self.price(rules, tally)
             if options.holdout:
                 rules = tested_on_held_rows(rules, options.fdr, tally, table.is_tiny)
             kept.append(rules)
@@ -176,6 +174,8 @@ def use_every_kernel(table: FoldedTable) -> None:
         weights=np.ones(len(rows), np.int32),
         held=table.held[:0],
     )
-    sets = TermSets.concat(list(Search(sample, 1, Marking(1, 0, 1, 2, False)).marked_sets(Share())))[rows[:1]]
+    sets = TermSets.concat(list(Search(sample, 1, Marking(1, 0, 1, 2, False)).marked_sets(Portion())))[
+        rows[:1]
+    ]
     list(grab_rules(sample, minimal(sets, np.ones(1, np.bool_), tiny=False), FromSides("sargs", 0, 1)))
     fisher_log_p(rows, rows, rows, rows)

@@ -4,13 +4,13 @@ import textwrap
 
 import numpy as np
 
+from actionmine.advice.examples import FIRST_RULES
+from actionmine.advice.mined_rules import MinedRules
 from actionmine.report.figures import INK, MUTED, NEGATIVE, POSITIVE
 from actionmine.report.page import Page
 from actionmine.rules import notation
 from actionmine.rules.batches import RuleBatch
-from actionmine.rules.examples import FIRST_RULES
 from actionmine.rules.notation import spell
-from actionmine.rules.rule_set import RuleSet
 
 _BARS = 15
 _MOST_DOTS = 1500
@@ -22,7 +22,7 @@ def _label(text: str) -> str:
     return textwrap.fill(printable, 72, max_lines=2, placeholder=" …", break_on_hyphens=False)
 
 
-def _rule_labels(batch: RuleBatch, rules: RuleSet) -> list[str]:
+def _rule_labels(batch: RuleBatch, rules: MinedRules) -> list[str]:
     texts = (
         spell(rules.layout, s, batch.after, batch.before) for s in (notation.CHANGES, notation.CONDITIONS)
     )
@@ -36,7 +36,7 @@ def _height(labels: list[str]) -> float:
     return 0.8 + len(labels) * (0.38 if any("\n" in label for label in labels) else 0.25)
 
 
-def add_gains(page: Page, rules: RuleSet) -> None:
+def add_gains(page: Page, rules: MinedRules) -> None:
     batch = rules.batch[:_BARS]
     labels, rows = _rule_labels(batch, rules), np.arange(len(batch))
     caption = (
@@ -61,7 +61,7 @@ def add_gains(page: Page, rules: RuleSet) -> None:
         axes.grid(axis="x")
 
 
-def add_recurring_changes(page: Page, rules: RuleSet) -> None:
+def add_recurring_changes(page: Page, rules: MinedRules) -> None:
     batch, terms = rules.batch, rules.layout.terms
     changes = batch.before != batch.after
     before, after = batch.before[changes], batch.after[changes]
@@ -82,7 +82,7 @@ def add_recurring_changes(page: Page, rules: RuleSet) -> None:
         axes.spines["bottom"].set_visible(False)
 
 
-def add_support_and_confidence(page: Page, rules: RuleSet) -> None:
+def add_support_and_confidence(page: Page, rules: MinedRules) -> None:
     support, confidence = rules.batch.column("support"), rules.batch.column("confidence")
     is_dense = len(rules) > _MOST_DOTS and np.ptp(support) > 0 and np.ptp(confidence) > 0
     caption = "Rules to the right rest on more rows, and those higher up separate the classes better."

@@ -2,10 +2,10 @@
 
 import polars as pl
 
+from actionmine.advice.mined_rules import MinedRules
 from actionmine.report.page import Page, asset
 from actionmine.rules import notation
 from actionmine.rules.notation import spell
-from actionmine.rules.rule_set import RuleSet
 
 MOST_RULES = 250_000
 
@@ -21,7 +21,7 @@ _COLUMNS = {
 }
 
 
-def add_rule_table(page: Page, rules: RuleSet) -> None:
+def add_rule_table(page: Page, rules: MinedRules) -> None:
     batch, layout = rules.batch[:MOST_RULES], rules.layout
     width = int(batch.lengths.max())
     actions, before, after = batch.actions()

@@ -4,13 +4,13 @@ from typing import Any
 
 import polars as pl
 
+from actionmine.advice.examples import FIRST_RULES, sides_of
+from actionmine.advice.mined_rules import MinedRules
 from actionmine.report import rule_charts
 from actionmine.report.page import Page, asset, shown
 from actionmine.report.rule_table import add_rule_table
 from actionmine.report.summaries import NOT_CAUSES
-from actionmine.rules.examples import FIRST_RULES, sides_of
 from actionmine.rules.records import Change, Rule, readable_frame
-from actionmine.rules.rule_set import RuleSet
 from actionmine.tweets.recipe import SENTIMENT
 
 _NOTEBOOK_ROWS = 20
@@ -29,7 +29,7 @@ _SETTINGS = {
 }
 
 
-def rules_report(rules: RuleSet) -> bytes:
+def rules_report(rules: MinedRules) -> bytes:
     decision = rules.decision
     objects = "tweets" if rules.tweets else "rows"
     page = Page(
@@ -63,7 +63,7 @@ def _assurance(settings: dict[str, Any]) -> str:
     return "None was tested against chance."
 
 
-def _labeller(rules: RuleSet) -> str | None:
+def _labeller(rules: MinedRules) -> str | None:
     """What computed the decision from the text, if anything did."""
     recipe = rules.tweets
     if not recipe or recipe.label_column or rules.layout.decision.name != SENTIMENT:
@@ -71,7 +71,7 @@ def _labeller(rules: RuleSet) -> str | None:
     return "VADER" if recipe.uses_vader else "a trained model"
 
 
-def _caveat(rules: RuleSet) -> str:
+def _caveat(rules: MinedRules) -> str:
     if not (labeller := _labeller(rules)):
         return NOT_CAUSES
     restated = f" Sentiment was computed from the text by {labeller}, so rules about words partly restate it."
@@ -79,7 +79,7 @@ def _caveat(rules: RuleSet) -> str:
     return NOT_CAUSES + restated + circular * (labeller == "VADER")
 
 
-def _add_cards(page: Page, rules: RuleSet, objects: str) -> None:
+def _add_cards(page: Page, rules: MinedRules, objects: str) -> None:
     decision, first = rules.decision, rules[:FIRST_RULES]
     cards = []
     for rule, sides, wanted in zip(first, sides_of(rules), first.batch.column("from_wanted"), strict=True):
@@ -138,7 +138,7 @@ def _tags(rule: Rule) -> list[str]:
     return tags + ["circular"] * rule.circular
 
 
-def _add_method(page: Page, rules: RuleSet) -> None:
+def _add_method(page: Page, rules: MinedRules) -> None:
     page.heading("What was mined, and how")
     if rules.summary:
         page.paragraph(" ".join(rules.summary))
@@ -167,7 +167,7 @@ def _add_method(page: Page, rules: RuleSet) -> None:
     page.table(pl.DataFrame(rows, ["column", "role", "values", "such as"], orient="row"))
 
 
-def notebook_table(rules: RuleSet) -> str:
+def notebook_table(rules: MinedRules) -> str:
     import jinja2
 
     frame = readable_frame(rules.batch[:_NOTEBOOK_ROWS], rules.layout, rules.decision)

@@ -11,8 +11,8 @@ from actionmine.io.results import Frames, Result
 from actionmine.report.page import Page
 
 if TYPE_CHECKING:
+    from actionmine.advice.mined_rules import MinedRules
     from actionmine.rules.classification import ClassificationRules
-    from actionmine.rules.rule_set import RuleSet
 
 NOT_CAUSES = (
     "These rules are associations in the data, not proven causes: objects that already have the new values "
@@ -68,7 +68,7 @@ def _table_report(result: Result) -> bytes:
     return page.to_bytes()
 
 
-def recommendation_report(rules: "RuleSet", counts: Mapping[str, int], advice: Frames) -> bytes:
+def recommendation_report(rules: "MinedRules", counts: Mapping[str, int], advice: Frames) -> bytes:
     best: Counter[str] = Counter()
     for frame in advice():
         best.update(dict(frame.filter(pl.col("rank") == 1)["advice"].value_counts().rows()))

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from actionmine.mining.term_sets import stacked
+from actionmine.rules.term_sets import stacked
 from actionmine.tables.layout import NO_TERM
 
 # `from_wanted` counts the from-side's rows that are in the wanted class already.

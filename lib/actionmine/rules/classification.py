@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from actionmine.io.results import Result
-from actionmine.mining.term_sets import TermSets
 from actionmine.rules import notation
 from actionmine.rules.notation import as_json, json_lines, spell
+from actionmine.rules.term_sets import TermSets
 from actionmine.tables.layout import Layout
 
 if TYPE_CHECKING:

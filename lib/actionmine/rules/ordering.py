@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from actionmine.mining.subsets import has_better_subset
 from actionmine.rules.batches import RuleBatch
 from actionmine.rules.notation import NOTATION, spell
+from actionmine.rules.subsets import has_better_subset
 from actionmine.tables.layout import Layout
 
 

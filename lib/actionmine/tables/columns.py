@@ -7,10 +7,10 @@ from typing import Literal, Self
 import numpy as np
 import polars as pl
 
-from actionmine.errors import unknown
+from actionmine.base.cells import Spelling
+from actionmine.base.distinct import DistinctCells
+from actionmine.base.errors import unknown
 from actionmine.tables.binning import interval_names
-from actionmine.tables.cells import Spelling
-from actionmine.tables.distinct import DistinctCells
 from actionmine.tables.numbers import MARKS, to_numbers
 
 Kind = Literal["text", "words", "numbers", "intervals"]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.tables.columns import Column
 
 

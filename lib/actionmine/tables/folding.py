@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from actionmine.errors import UserError
+from actionmine.base.errors import UserError
 from actionmine.flow import Dataset, Record, Step
 from actionmine.flow.shuffling import row_hashes, scatter
 from actionmine.tables.columns import encode_columns

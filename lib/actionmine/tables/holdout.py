@@ -7,10 +7,10 @@ from fractions import Fraction
 import numpy as np
 import polars as pl
 
+from actionmine.base.cells import Spelling
+from actionmine.base.distinct import compacted
 from actionmine.flow import ROWS, Record, Step, stable_hash
 from actionmine.flow.shuffling import scatter, scramble
-from actionmine.tables.cells import Spelling
-from actionmine.tables.distinct import compacted
 
 # How many input rows a frame's row stands for in each part. A frame without them is all mined, once.
 MINED, HELD = "␞mined", "␞held"

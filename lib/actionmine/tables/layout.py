@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from actionmine.tables.cells import Spelling
+from actionmine.base.cells import Spelling
 from actionmine.tables.columns import Column
 
 NO_TERM = -1  # pads the rows of an array of term sets

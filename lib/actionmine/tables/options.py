@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from actionmine.io.sources import ReadOptions
-from actionmine.options import names, number, one_of, option, text, whole
+from actionmine.base.options import Options, names, number, one_of, option, text, whole
 
 Cuts = tuple[tuple[str, tuple[float, ...]], ...]
 
@@ -31,7 +30,7 @@ def cuts(value: Any) -> Cuts:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TableOptions(ReadOptions):
+class ColumnOptions(Options):
     """Columns."""
 
     decision: str | None = option(None, text, "COLUMN", "the column to explain (for tweets: sentiment)")

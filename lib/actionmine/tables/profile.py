@@ -7,16 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from actionmine.errors import UserError
+from actionmine.base.cells import Spelling, commonest_spellings
+from actionmine.base.distinct import DistinctCells
+from actionmine.base.errors import UserError
 from actionmine.flow import TALLY, Record, Step, part_key
 from actionmine.tables.binning import MOST_UNBINNED_VALUES, equal_frequency_cuts
-from actionmine.tables.cells import Spelling, commonest_spellings
 from actionmine.tables.columns import Column, text_keys
 from actionmine.tables.decimal_marks import Profile
-from actionmine.tables.distinct import DistinctCells
 from actionmine.tables.holdout import HELD, MINED, weighted
 from actionmine.tables.numbers import MARKS, show_number, to_numbers
-from actionmine.tables.roles import Request
+from actionmine.tables.roles import ColumnRequest
 
 COLUMNS = "column"
 ROWS_READ = "rows"
@@ -64,7 +64,7 @@ class ProfileColumns(Step):
     name = "profile columns"
     light = True
 
-    requests: Sequence[Request]  # the decision first
+    requests: Sequence[ColumnRequest]  # the decision first
     spelling: Spelling
     bins: int
     groups: int
@@ -101,7 +101,7 @@ class ProfileColumns(Step):
             )
             yield part_key(COLUMNS, column), Profile(dict.fromkeys(MARKS, read))
 
-    def _as_numbers(self, request: Request, parts: list[_Tally]) -> Profile | None:
+    def _as_numbers(self, request: ColumnRequest, parts: list[_Tally]) -> Profile | None:
         if not any(len(part.counts) for part in parts):
             return Profile()
         if not request.cuts and (request.is_categorical or request.is_id):
@@ -117,7 +117,7 @@ class ProfileColumns(Step):
             return Profile({mark: self._read(request, parts, mark) for mark in marks}, min(cells))
         return Profile(dict.fromkeys(marks, self._read(request, parts, ".")))
 
-    def _read(self, request: Request, parts: list[_Tally], mark: str) -> Column:
+    def _read(self, request: ColumnRequest, parts: list[_Tally], mark: str) -> Column:
         if request.cuts:
             return Column.of_cuts(request.name, request.cuts, mark)
         numbers = np.concatenate([part.numbers[mark] for part in parts])
@@ -132,7 +132,7 @@ class ProfileColumns(Step):
             request.name, "numbers", pl.Series(map(show_number, distinct)), pl.Series(distinct), mark
         )
 
-    def _left_out(self, request: Request, parts: list[_Tally]) -> Profile | None:
+    def _left_out(self, request: ColumnRequest, parts: list[_Tally]) -> Profile | None:
         needed = max(_FEW_VALUES + 1, _NEARLY_ALL * sum(int(part.counts.sum()) for part in parts))
         if request.is_named or sum(len(part.counts) for part in parts) < needed:
             return None
@@ -158,7 +158,7 @@ class ProfileColumns(Step):
         return {column: own for (column,), own in values.partition_by("column", as_dict=True).items()}
 
 
-def _refuse_stray_words(request: Request, parts: list[_Tally]) -> None:
+def _refuse_stray_words(request: ColumnRequest, parts: list[_Tally]) -> None:
     """A few words among numbers would silently keep the column from being binned."""
     counts = np.concatenate([part.counts for part in parts])
     fits = [np.concatenate([part.is_number[mark] for part in parts]) for mark in MARKS]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from actionmine.errors import UserError
-from actionmine.tables.options import TableOptions
+from actionmine.base.errors import UserError
+from actionmine.tables.options import ColumnOptions
 
 FindColumn = Callable[[str, str], str]  # from a name as typed, and its flag, to a column
 
@@ -20,7 +20,7 @@ _ID_NAME = re.compile(
 
 
 @dataclass(frozen=True)
-class Request:
+class ColumnRequest:
     """What the user asked of one column."""
 
     name: str
@@ -36,11 +36,11 @@ class Request:
 
 @dataclass(frozen=True)
 class Roles:
-    decision: Request
-    attributes: tuple[Request, ...]  # the stable ones, then the flexible ones, each by name
+    decision: ColumnRequest
+    attributes: tuple[ColumnRequest, ...]  # the stable ones, then the flexible ones, each by name
 
     @property
-    def requests(self) -> tuple[Request, ...]:
+    def requests(self) -> tuple[ColumnRequest, ...]:
         return (self.decision, *self.attributes)
 
     @property
@@ -49,7 +49,7 @@ class Roles:
 
 
 def assign_roles(
-    options: TableOptions,
+    options: ColumnOptions,
     decision: str,
     find: FindColumn,
     candidates: Sequence[str],
@@ -91,9 +91,9 @@ def assign_roles(
         raise UserError(f"{min(both)!r} is in both --cuts and --categorical. Choose one.")
     all_categorical = has_all(options.categorical, "--categorical")
 
-    def request(name: str) -> Request:
+    def request(name: str) -> ColumnRequest:
         is_named = name in taken or name in stable or name in categorical or name in cuts
-        return Request(
+        return ColumnRequest(
             name, name in stable, is_named, all_categorical or name in categorical, cuts.get(name, ())
         )
 

@@ -15,7 +15,7 @@ from actionmine.text.stopwords import NEGATED_AUXILIARIES, word_set
 from actionmine.text.words import Vocabulary
 
 
-class Part(IntEnum):
+class WordClass(IntEnum):
     """The part that a word plays for a verb beside it."""
 
     BREAK = 0  # the edge of the text, punctuation, a mention, "and"
@@ -54,36 +54,37 @@ class Usage(IntEnum):
 
 
 _CLOSED_CLASSES = {
-    Part.BREAK: """and but or so then when if because cause cuz while
+    WordClass.BREAK: """and but or so then when if because cause cuz while
         rt lol haha oh omg ok okay hey hi yes yeah wow""",
-    Part.ADVERB: """not never just still even also already really always ever finally only now
+    WordClass.ADVERB: """not never just still even also already really always ever finally only now
         rly def both all""",
-    Part.DETERMINER: """a an the my your ur our their his its
+    WordClass.DETERMINER: """a an the my your ur our their his its
         no any some every another these those each last next""",
-    Part.PREPOSITION: "up down out off near till per via",
-    Part.SUBJECT: "i we they y'all",
-    Part.YOU: "you u ya",
-    Part.SINGULAR_SUBJECT: "he she who which what nobody someone everyone anyone everybody somebody nothing",
-    Part.IT: "it this that",
-    Part.OBJECT: "me us him her them myself yourself something anything everything",
-    Part.MODAL: """will would shall should can could may might must do does did please pls plz let's lets
+    WordClass.PREPOSITION: "up down out off near till per via",
+    WordClass.SUBJECT: "i we they y'all",
+    WordClass.YOU: "you u ya",
+    WordClass.SINGULAR_SUBJECT: "he she who which what nobody someone everyone anyone "
+    "everybody somebody nothing",
+    WordClass.IT: "it this that",
+    WordClass.OBJECT: "me us him her them myself yourself something anything everything",
+    WordClass.MODAL: """will would shall should can could may might must do does did please pls plz let's lets
         gonna wanna gotta i'll we'll you'll he'll she'll they'll it'll i'd we'd you'd he'd she'd
         they'd ill""",
-    Part.TO: "to",
-    Part.BE: """be am is are was were been being i'm im we're you're youre they're he's she's it's that's
+    WordClass.TO: "to",
+    WordClass.BE: """be am is are was were been being i'm im we're you're youre they're he's she's it's that's
         thats who's what's there's isn't isnt aren't arent wasn't wasnt weren't werent ain't aint r""",
-    Part.HAVE: """have has had having i've ive we've you've they've haven't havent hasn't hasnt
+    WordClass.HAVE: """have has had having i've ive we've you've they've haven't havent hasn't hasnt
         hadn't hadnt should've would've could've""",
 }
 _PART_BY_TAG = {
-    "NNS": Part.PLURAL,
-    "IN": Part.PREPOSITION,
-    "RB": Part.ADVERB,
-    "WRB": Part.BREAK,
-    "UH": Part.BREAK,
+    "NNS": WordClass.PLURAL,
+    "IN": WordClass.PREPOSITION,
+    "RB": WordClass.ADVERB,
+    "WRB": WordClass.BREAK,
+    "UH": WordClass.BREAK,
 }
-_PART_BY_TAG |= dict.fromkeys(("JJ", "JJR", "JJS", "CD"), Part.ADJECTIVE)
-_PART_BY_TAG |= dict.fromkeys(("VB", "VBP", "VBZ", "VBD", "VBN", "VBG"), Part.VERB)
+_PART_BY_TAG |= dict.fromkeys(("JJ", "JJR", "JJS", "CD"), WordClass.ADJECTIVE)
+_PART_BY_TAG |= dict.fromkeys(("VB", "VBP", "VBZ", "VBD", "VBN", "VBG"), WordClass.VERB)
 
 # The lexicons were drawn from newspapers. These lists mend them for the way people tweet.
 _AUXILIARIES = ["be", "have", "do", "will", "can", "may", "must", "shall", "ought"]
@@ -139,7 +140,7 @@ def english_lexicon() -> Lexicon:
         .with_columns(base=pl.when(pl.col("part").is_null()).then(base))
         .with_columns(
             part=pl.coalesce(
-                "part", tag.replace_strict(_PART_BY_TAG, default=Part.NOUN, return_dtype=pl.Int64)
+                "part", tag.replace_strict(_PART_BY_TAG, default=WordClass.NOUN, return_dtype=pl.Int64)
             ),
             form=_form(),
             usage=pl.when(word.is_in(list(_USUALLY_ADJECTIVES)))
@@ -154,7 +155,7 @@ def english_lexicon() -> Lexicon:
     )
     return Lexicon(
         Vocabulary(table["word"]),
-        part=np.insert(table["part"].to_numpy(), 0, Part.NOUN).astype(np.uint8),
+        part=np.insert(table["part"].to_numpy(), 0, WordClass.NOUN).astype(np.uint8),
         form=np.insert(table["form"].to_numpy(), 0, Form.NONE).astype(np.uint8),
         usage=np.insert(table["usage"].to_numpy(), 0, Usage.OTHER).astype(np.uint8),
         may_be_name=np.insert(table["may_be_name"].to_numpy(), 0, False),
@@ -163,7 +164,7 @@ def english_lexicon() -> Lexicon:
 
 
 def _closed_classes() -> pl.DataFrame:
-    parts = dict.fromkeys(NEGATED_AUXILIARIES, int(Part.MODAL))
+    parts = dict.fromkeys(NEGATED_AUXILIARIES, int(WordClass.MODAL))
     parts |= {word: int(part) for part, words in _CLOSED_CLASSES.items() for word in words.split()}
     return pl.DataFrame({"word": list(parts), "part": list(parts.values())})
 

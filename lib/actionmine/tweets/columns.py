@@ -1,8 +1,8 @@
 """Which input columns give a tweet's text, label, author and counts."""
 
-from actionmine.errors import UserError, unknown
-from actionmine.io.sources import Source
-from actionmine.tables.cells import Spelling
+from actionmine.base.errors import UserError, unknown
+from actionmine.io.intake import Intake
+from actionmine.tables.options import ColumnOptions
 from actionmine.tables.roles import Roles, assign_roles
 from actionmine.tweets.options import TweetOptions
 from actionmine.tweets.recipe import KEYWORD, SENTIMENT, TEXT, VERB
@@ -23,34 +23,34 @@ _ALIASES = {
 _DERIVED = (SENTIMENT, VERB, KEYWORD)
 
 
-def is_tweets(source: Source, options: TweetOptions) -> bool:
-    return source.is_api_tweets or options.text_column is not None
+def is_tweets(intake: Intake, options: TweetOptions) -> bool:
+    return intake.is_api_tweets or options.text_column is not None
 
 
 class TweetColumns:
     """`origins` maps each column of the tweets' table that is read, not derived, to its input column."""
 
-    def __init__(self, source: Source, options: TweetOptions, spelling: Spelling) -> None:
-        self._source, self._spelling = source, spelling
-        self.origins = {TEXT: source.column(options.text_column or TEXT, "--text-column")}
+    def __init__(self, intake: Intake, options: TweetOptions) -> None:
+        self._intake, self._spelling = intake, intake.spelling
+        self.origins = {TEXT: intake.column(options.text_column or TEXT, "--text-column")}
         for name, aliases in _ALIASES.items():
-            if found := next(filter(None, map(source.find, aliases)), None):
+            if found := next(filter(None, map(intake.find, aliases)), None):
                 self.origins[name] = found
         if options.label_column:
-            self.origins[SENTIMENT] = source.column(options.label_column, "--label-column")
+            self.origins[SENTIMENT] = intake.column(options.label_column, "--label-column")
 
     def find(self, typed: str, flag: str) -> str:
         """The table's name for a column that a user names. Any other input column is read from now on."""
         key = self._spelling.key_of(typed)
         if key in _DERIVED or key in self.origins:
             return key
-        if (column := self._source.find(typed)) is None:
-            raise unknown("column", typed, {*_DERIVED, *self.origins, *self._source.columns}, flag)
+        if (column := self._intake.find(typed)) is None:
+            raise unknown("column", typed, {*_DERIVED, *self.origins, *self._intake.columns}, flag)
         name = next((name for name, origin in self.origins.items() if origin == column), column)
         self.origins[name] = column
         return name
 
-    def roles(self, options: TweetOptions) -> Roles:
+    def roles(self, options: ColumnOptions) -> Roles:
         fixed = (ID, TEXT, LANG, USER_ID)
         for typed in options.flexible:
             if typed.lower() != "all" and self.find(typed, "--flexible") in (LANG, USER_ID):
@@ -66,7 +66,7 @@ class TweetColumns:
 
     def unused_label_note(self) -> list[str]:
         column = (
-            None if SENTIMENT in self.origins else self._source.find(SENTIMENT) or self._source.find("label")
+            None if SENTIMENT in self.origins else self._intake.find(SENTIMENT) or self._intake.find("label")
         )
         return (
             [f"Sentiment was computed. To use the input's own, add --label-column {column}."]

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from actionmine.options import boolean, one_of, option, path, switch, text, whole
-from actionmine.tables.options import TableOptions
+from actionmine.base.options import Options, boolean, one_of, option, paper_switch, path, text, whole
 
 
 @dataclass(frozen=True, kw_only=True)
-class TweetOptions(TableOptions):
+class TweetOptions(Options):
     """Tweets."""
 
     text_column: str | None = option(None, text, "COLUMN", "read a table as tweets, with their text here")
@@ -16,7 +15,7 @@ class TweetOptions(TableOptions):
     levels: int | None = option(None, one_of(3, 5), "3|5", "VADER's sentiment classes (default: 3)")
     keywords: int = option(100, whole(0), "N", "keep the N most informative terms (default: 100)")
     keep_duplicates: bool | None = option(None, boolean, "", "count every copy of a text (default: one)")
-    paper: bool = switch("use the paper's defaults: certain rules, support 2, confidence 0.6, no test")
+    paper: bool = paper_switch()
 
     @property
     def sentiment_levels(self) -> int:

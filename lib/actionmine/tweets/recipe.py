@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 if TYPE_CHECKING:
-    from actionmine.learn.model_file import Model
+    from actionmine.sentiment.learn.model_file import Model
 
 TEXT, SENTIMENT, VERB, KEYWORD = "text", "sentiment", "verb", "keyword"
 TERMS = "␞terms"  # a tweet's possible keywords, until the keywords are known
@@ -31,7 +31,7 @@ class TweetRecipe:
 
     def annotate(self, tweets: pl.DataFrame) -> pl.DataFrame:
         """Add VERB, TERMS and, unless a label column gives it, SENTIMENT to a frame of clean TEXT."""
-        from actionmine.text.terms import keyword_candidates
+        from actionmine.text.token_kinds import keyword_candidates
         from actionmine.text.tokens import tokenize
         from actionmine.text.vader import sentiment_labels, vader_compound
         from actionmine.text.verbs import main_verbs

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from actionmine.base.cells import Spelling
 from actionmine.flow import POSITION, ROWS, TALLY, Dataset, Record, Step, part_key, stable_hash
 from actionmine.flow.shuffling import scatter
-from actionmine.tables.cells import Spelling
+from actionmine.sentiment.ngrams.counting import document_frequencies, frequency_matrix, sum_frequencies
+from actionmine.sentiment.ngrams.scores import information_gain
 from actionmine.tables.columns import Column, text_keys
 from actionmine.tables.holdout import MINED, Holdout, weighted
 from actionmine.tables.profile import UNDECIDED, decided_rows
-from actionmine.terms.counting import document_frequencies, frequency_matrix, sum_frequencies
-from actionmine.terms.scores import information_gain
 from actionmine.tweets.columns import ID
 from actionmine.tweets.recipe import SENTIMENT, TERMS, TEXT, TweetRecipe, clean_texts
 

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, options, the way to Numba, and how cells are spelled."""

@@ -1,1 +1,0 @@
-"""What rules cost, and what they earn."""

@@ -1,0 +1,41 @@
+"""What an engine knows of the places that data comes from and goes to."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import IO, Protocol
+
+from actionmine.flow.steps import Record
+
+
+class Readable(Protocol):
+    """An opened input, of whatever format."""
+
+    @property
+    def is_remote(self) -> bool: ...
+
+    def blocks(self, columns: Sequence[str], shares_files: bool, compact: bool = False) -> Iterator[Record]:
+        """Its ROWS records."""
+
+
+class File(Protocol):
+    """A picklable handle. A cluster's engine supplies its own for URLs."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def size(self) -> int: ...
+
+    def open(self) -> IO[bytes]: ...
+
+
+class RemoteFolder(Protocol):
+    """An output folder on a cluster."""
+
+    def names(self) -> list[str]:
+        """What it holds; nothing, if it does not exist."""
+
+    def put(self, local: Path, name: str) -> None:
+        """Make the folder if need be, and give it this file, whole or not at all."""
+
+    def remove(self, name: str) -> None: ...

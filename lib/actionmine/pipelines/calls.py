@@ -1,0 +1,35 @@
+"""What every function of the Python API does around its pipeline."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import polars as pl
+
+from actionmine.base.options import output_path, path
+from actionmine.flow import Engine
+from actionmine.io.destinations import check_apart, paths_of
+from actionmine.io.formats import input_names, is_frame
+from actionmine.io.intake import Intake, open_intake
+from actionmine.io.results import Result
+
+
+@contextmanager
+def opened(data: Any, options: Any) -> Iterator[tuple[Engine, Intake]]:
+    """Opens the input, once it is known that the files to be written can be, and would destroy none.
+
+    `options` are a command's, whose group `read` says how.
+    """
+    names = [] if is_frame(data) else input_names(data)
+    if written := paths_of(options, output_path):
+        check_apart(written, [*names, *(name for _, name in paths_of(options, path))], uses_stdout=False)
+    with Engine() as engine:
+        yield engine, open_intake(names or data, options.read, engine)
+
+
+def records_of(pipeline: Callable[[Engine, Intake, Any], Result], data: Any, options: Any) -> pl.DataFrame:
+    """Run a command's pipeline, write its files, and return its records."""
+    with opened(data, options) as (engine, intake):
+        result = pipeline(engine, intake, options)
+        result.write_files()
+        return pl.concat(result.records())

@@ -1,0 +1,139 @@
+"""The steps before the search: from tweets or a table to rows whose columns are known."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from actionmine.base.cells import Spelling
+from actionmine.base.errors import UserError
+from actionmine.flow import Dataset, Engine
+from actionmine.io.intake import Intake
+from actionmine.io.results import reading_summary
+from actionmine.tables.columns import Column
+from actionmine.tables.decimal_marks import settle_decimal_marks
+from actionmine.tables.folding import FoldedTable, FoldRows, gather_table
+from actionmine.tables.holdout import Holdout, HoldOutRows
+from actionmine.tables.layout import Layout
+from actionmine.tables.options import ColumnOptions
+from actionmine.tables.profile import COLUMNS, ROWS_READ, ProfileColumns
+from actionmine.tables.roles import ColumnRequest, Roles, assign_roles
+from actionmine.tweets.columns import TweetColumns, is_tweets
+from actionmine.tweets.options import TweetOptions
+from actionmine.tweets.recipe import KEYWORD, TEXT, TweetRecipe
+
+
+@dataclass
+class Prepared:
+    rows: Dataset
+    layout: Layout
+    rows_read: int
+    summary: list[str]
+    recipe: TweetRecipe | None = None
+    read_columns: Sequence[str] = field(default_factory=list)  # of tweets, mined or not
+
+    def fold(self, engine: Engine) -> FoldedTable:
+        if not self.layout.attributes:
+            raise UserError("No column is left to mine: each is empty, or nearly all its values differ.")
+        complete = self.recipe.add_keyword if self.recipe else None
+        folded = engine.run(FoldRows(self.layout, engine.partitions(self.rows), complete), self.rows)
+        return gather_table(self.layout, folded, self.rows_read)
+
+
+def prepare(
+    engine: Engine,
+    intake: Intake,
+    options: ColumnOptions,
+    tweets: TweetOptions,
+    holdout: Holdout | None = None,
+) -> Prepared:
+    if is_tweets(intake, tweets):
+        return _prepare_tweets(engine, intake, options, tweets, holdout)
+    if tweets.label_column or tweets.model:
+        raise UserError("--label-column and --model are for tweets. Name their text with --text-column.")
+    return _prepare_table(engine, intake, options, holdout)
+
+
+def _prepare_table(
+    engine: Engine, intake: Intake, options: ColumnOptions, holdout: Holdout | None
+) -> Prepared:
+    if not options.decision:
+        raise UserError(
+            "Name the column to explain with --decision, or the text of tweets with --text-column. "
+            f"The columns are: {', '.join(intake.columns[:30])}."
+        )
+    roles = assign_roles(options, options.decision, intake.column, intake.columns)
+    if not roles.attributes:
+        raise UserError(f"There is no column to mine beside the decision, {roles.decision.name!r}.")
+    rows, earlier = engine.read(intake, roles.names, compact=not holdout), []
+    if holdout:
+        step = HoldOutRows(holdout, roles.names, intake.spelling, engine.partitions(rows))
+        rows = engine.run(step, rows)
+        earlier.append(rows)
+    columns, tally, notes = _profile(engine, intake, options, roles.requests, rows)
+    tally += sum((dataset.tally() for dataset in earlier), Counter())
+    summary = [*reading_summary(tally[ROWS_READ], tally), *notes]
+    return Prepared(rows, _layout(roles, columns, intake.spelling), tally[ROWS_READ], summary)
+
+
+def _prepare_tweets(
+    engine: Engine,
+    intake: Intake,
+    column_options: ColumnOptions,
+    options: TweetOptions,
+    holdout: Holdout | None,
+) -> Prepared:
+    from actionmine.tweets.steps import TWEETS_READ, ChooseKeywords, LabelTweets
+
+    spelling = intake.spelling
+    inputs = TweetColumns(intake, options)
+    roles = inputs.roles(column_options)
+    if options.model and options.label_column:
+        raise UserError("--label-column and --model both give the sentiment. Choose one.")
+    model = None
+    if options.model:
+        from actionmine.sentiment.learn.model_file import load_model
+
+        model = load_model(options.model)
+    recipe = TweetRecipe(inputs.origins[TEXT], options.label_column, model, options.sentiment_levels)
+    tweets = engine.read(intake, list(dict.fromkeys(inputs.origins.values())))
+    label = LabelTweets(
+        inputs.origins, recipe, spelling, options.counts_copies, holdout, engine.partitions(tweets)
+    )
+    rows = engine.run(label, tweets)
+    # A tweet's own columns are always mined, however many values they have.
+    requests = [replace(request, is_named=True) for request in roles.requests if request.name != KEYWORD]
+    columns, tally, notes = _profile(engine, intake, column_options, requests, rows)
+    if KEYWORD in roles.names and options.keywords:
+        choose = ChooseKeywords(
+            columns[roles.decision.name], spelling, options.keywords, engine.partitions(rows)
+        )
+        recipe = replace(recipe, keywords=choose.keywords(engine.run(choose, rows)))
+        columns[KEYWORD] = Column.of_words(KEYWORD, recipe.keywords)
+    tally += rows.tally()
+    summary = [*reading_summary(tally[TWEETS_READ], tally), *notes, *inputs.unused_label_note()]
+    return Prepared(
+        rows, _layout(roles, columns, spelling), tally[ROWS_READ], summary, recipe, list(inputs.origins)
+    )
+
+
+def _profile(
+    engine: Engine, intake: Intake, options: ColumnOptions, requests: Sequence[ColumnRequest], rows: Dataset
+) -> tuple[dict[str, Column], Counter[str], list[str]]:
+    output = engine.run(
+        ProfileColumns(requests, intake.spelling, options.bins, engine.partitions(rows)), rows
+    )
+    profiles = list(output.values(COLUMNS))
+    settled = settle_decimal_marks(profiles, options.decimal, intake.decimal_mark, intake.delimiter == ";")
+    columns = {column.name: column for column in settled if len(column)}
+    if requests[0].name not in columns:
+        raise UserError(
+            f"No row is left to mine: each lacks a value for {requests[0].name!r}, is a tweet with no text, "
+            "or went to --holdout."
+        )
+    return columns, output.tally(), [profile.note for profile in profiles if profile.note]
+
+
+def _layout(roles: Roles, columns: dict[str, Column], spelling: Spelling) -> Layout:
+    used = [request for request in roles.attributes if len(columns.get(request.name, ()))]
+    attributes = tuple(columns[request.name] for request in used)
+    return Layout(columns[roles.decision.name], attributes, sum(r.is_stable for r in used), spelling)

@@ -1,0 +1,1 @@
+"""The four sentiment papers: selection, classifiers, reduction and clustering."""

@@ -1,0 +1,1 @@
+"""The engines that run steps inline, on local cores, on Hadoop and on Spark."""

@@ -1,0 +1,149 @@
+"""HDFS through the `hadoop` command, which is all that every installation offers. Each call starts a JVM."""
+
+import io
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from mrjob.fs.hadoop import HadoopFilesystem
+
+from actionmine.base.errors import UserError
+
+LOOPBACK = Path(os.environ.get("ACTIONMINE_HADOOP") or Path(__file__).parents[2] / ".hadoop").resolve()
+_LOOPBACK_COMMAND = LOOPBACK / "bin" / "hadoop"
+
+# permissions, copies, owner, group, size, day, time, path
+_LISTED = re.compile(r"^([-d])[-rwxtT]{9}.*? (\d+) \d{4}-\d\d-\d\d \d\d:\d\d (.*)$", re.MULTILINE)
+
+
+class ClusterError(OSError):
+    """The cluster failed, through no mistake in the input or options."""
+
+
+def literal(url: str) -> str:
+    """`hadoop fs` takes every path that it reads for a glob."""
+    return re.sub(r"[][*?{}\\]", r"\\\g<0>", url)
+
+
+def stop(process: subprocess.Popen[Any]) -> None:
+    process.terminate()
+    process.wait()
+
+
+def find_hadoop(named: Sequence[str] | None = None) -> list[str]:
+    """The user's own Hadoop, else the loopback cluster's."""
+    command = HadoopFilesystem(list(named or ()) or None).get_hadoop_bin()
+    if found := shutil.which(command[0]):
+        return [os.path.abspath(found), *command[1:]]  # noqa: PTH100 (a link may be what names its home)
+    if named:
+        raise UserError(f"--hadoop-bin: there is no program {named[0]}.")
+    if _LOOPBACK_COMMAND.exists():
+        return [str(_LOOPBACK_COMMAND)]
+    raise UserError(
+        "The `hadoop` command was not found. Set HADOOP_HOME to use your own cluster, "
+        "or start one on this machine with `make hadoop-up`."
+    )
+
+
+class Hdfs:
+    def __init__(self, command: list[str]) -> None:
+        self.command = command
+
+    @property
+    def is_loopback(self) -> bool:
+        return Path(self.command[0]).resolve() == _LOOPBACK_COMMAND
+
+    def hadoop(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+        command = [*self.command, *arguments]
+        pipe = subprocess.PIPE
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, errors="replace"
+        )
+        with process:
+            try:
+                out, log = process.communicate()
+            finally:
+                stop(process)  # unlike a kill, this lets Hadoop remove a half-written file
+        return subprocess.CompletedProcess(command, process.returncode, out, log)
+
+    def fs(self, *arguments: str) -> str:
+        done = self.hadoop("fs", *arguments)
+        if done.returncode:
+            raise self.failure(done.stderr)
+        return done.stdout
+
+    def clean_up(self, *arguments: str) -> bool:
+        """Run a command that a second Ctrl-C leaves to finish by itself. True if it succeeded."""
+        quiet = subprocess.DEVNULL
+        process = subprocess.Popen(
+            [*self.command, *arguments], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+        )
+        return process.wait() == 0
+
+    def failure(self, log: str) -> Exception:
+        """`hadoop fs` writes its own complaint as `command: text`, among any number of log lines."""
+        complaints = re.findall(r"^-?[a-zA-Z]+: (.*)", log, re.MULTILINE)
+        complaint = complaints[0] if complaints else log.strip()[-1000:]
+        if "Connection refused" in complaint and self.is_loopback and ":8020 " in complaint:
+            return UserError("The cluster on this machine is not running. Start it with `make hadoop-up`.")
+        if re.search("Permission denied|UnknownHost|No FileSystem|Incomplete HDFS URI", complaint):
+            return UserError(f"HDFS refuses: {complaint}")
+        return ClusterError(f"HDFS failed: {complaint}")
+
+    def list(self, pattern: str, *flags: str) -> list[tuple[str, int | None]]:
+        """Each matching path with its size, None for a folder. Empty if nothing matches."""
+        done = self.hadoop("fs", "-ls", *flags, pattern)
+        if done.returncode and "No such file or directory" not in done.stderr:
+            raise self.failure(done.stderr)
+        return [(url, None if kind == "d" else int(size)) for kind, size, url in _LISTED.findall(done.stdout)]
+
+    def size(self, url: str) -> int:
+        return int(self.fs("-du", "-s", literal(url)).split()[0])
+
+    def make_private_folder(self, url: str) -> None:
+        self.fs("-D", "fs.permissions.umask-mode=077", "-mkdir", "-p", url)
+
+    def upload(self, path: Path, url: str, *flags: str) -> None:
+        self.fs("-put", *flags, path.absolute().as_uri(), url)
+
+    def remove(self, url: str) -> None:
+        if not self.clean_up("fs", "-rm", "-r", "-f", "-skipTrash", literal(url)):
+            raise ClusterError(f"Could not remove {url}.")
+
+    def open(self, pattern: str) -> BinaryIO:
+        """The matching files' bytes, as one forward-only stream."""
+        return io.BufferedReader(_Download(self, pattern), 1 << 20)
+
+
+class _Download(io.RawIOBase):
+    """Raises where a broken transfer would pass for the end of the file."""
+
+    def __init__(self, hdfs: Hdfs, pattern: str) -> None:
+        self._hdfs = hdfs
+        self._log = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115 (closed with the stream)
+        command = [*hdfs.command, "fs", "-cat", pattern]
+        self._process: Any = subprocess.Popen(
+            command, bufsize=0, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=self._log
+        )
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._process.stdout.readinto(buffer)
+        if not count and self._process.wait():
+            self._log.seek(0)
+            raise self._hdfs.failure(self._log.read())
+        return count
+
+    def close(self) -> None:
+        if not self.closed:
+            self._process.stdout.close()
+            stop(self._process)
+            self._log.close()
+        super().close()

@@ -1,0 +1,59 @@
+"""Input files and output folders that users name by URL."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from actionmine.base.errors import UserError
+from actionmine.io.files import is_bookkeeping
+from mr_jobs.runners.hdfs import Hdfs, find_hadoop, literal
+
+
+@dataclass(frozen=True)
+class HdfsFile:
+    name: str
+    size: int
+    hadoop: tuple[str, ...]  # the driver's command, which a node may keep elsewhere
+
+    def open(self) -> IO[bytes]:
+        command = list(self.hadoop) if Path(self.hadoop[0]).exists() else find_hadoop()
+        return Hdfs(command).open(literal(self.name))
+
+
+def _parts(url: str) -> tuple[str, ...]:
+    return PurePosixPath(url.partition("://")[2].partition("/")[2]).parts
+
+
+def files_at(hdfs: Hdfs, url: str) -> list[HdfsFile]:
+    """What a file's name, a folder or a glob stands for. As on disk, a name wins over a glob."""
+    listed = hdfs.list(literal(url), "-R") if re.search(r"[\[{\\]", url) else []
+    listed = listed or hdfs.list(url, "-R")
+    given = _parts(url)
+
+    def is_data(name: str) -> bool:
+        unnamed = (part for depth, part in enumerate(_parts(name)) if given[depth : depth + 1] != (part,))
+        return not any(is_bookkeeping(part) or part.endswith("._COPYING_") for part in unnamed)
+
+    found = {name: size for name, size in listed if size is not None and is_data(name)}
+    return [HdfsFile(name, found[name], tuple(hdfs.command)) for name in sorted(found, key=_parts)]
+
+
+class HdfsFolder:
+    def __init__(self, hdfs: Hdfs, url: str) -> None:
+        if literal(url) != url:
+            raise UserError(f"--output-dir {url}: Hadoop would take this for a glob. Leave out *?[]{{}}\\.")
+        self._hdfs, self._url = hdfs, url if url.endswith("/") else f"{url}/"
+
+    def names(self) -> list[str]:
+        listed = [_parts(name) for name, _ in self._hdfs.list(self._url)]
+        if _parts(self._url) in listed:
+            raise UserError(f"--output-dir {self._url[:-1]}: this is a file. Name a new or empty folder.")
+        return [parts[-1] for parts in listed]
+
+    def put(self, local: Path, name: str) -> None:
+        self._hdfs.fs("-mkdir", "-p", self._url)
+        self._hdfs.upload(local, self._url + name, "-f")  # it writes beside the target, then renames
+
+    def remove(self, name: str) -> None:
+        self._hdfs.fs("-rm", "-f", self._url + name)

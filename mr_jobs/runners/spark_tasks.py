@@ -1,0 +1,36 @@
+"""What Spark's executors run around a step. It is sent to them by value, as are the modules it imports."""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from mr_jobs.runners import task_start
+
+
+def make_job(step_file: str, shuffles: bool, phase: str, step_num: int) -> Any:
+    from pyspark import SparkFiles
+
+    shipped = Path(SparkFiles.getRootDirectory())
+    arguments = [f"--step-file={shipped / step_file}", f"--{phase}", *["--shuffles"] * shuffles]
+    return task_start.import_step_job(shipped)(arguments)
+
+
+def key_of(line: bytes) -> str:
+    return line[: line.index(b"\t")].decode()
+
+
+def is_in(channels: Container[str], line: bytes) -> bool:
+    return key_of(line).partition("/")[0] in channels
+
+
+def summarize(report_key: str, lines: Iterable[bytes]) -> Iterator[tuple[Counter[str], list[bytes]]]:
+    """One partition's bytes by channel, and its reports."""
+    sizes: Counter[str] = Counter()
+    reports = []
+    for line in lines:
+        key, size, _ = line.split(b"\t", 2)
+        sizes[key.decode().partition("/")[0]] += int(size)
+        if key.decode() == report_key:
+            reports.append(line)
+    yield sizes, reports
