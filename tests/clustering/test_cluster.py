@@ -118,7 +118,7 @@ def test_the_same_for_any_split_and_row_order(tweets, tmp_path, features, exact_
         for path, part in zip(paths, tweets[::step].iter_slices(size), strict=True):
             part.write_csv(path)
         with Engine(tasks) as engine:
-            result = find_clusters(engine, open_intake(paths, options, engine), options)
+            result = find_clusters(engine, open_intake(paths, options.read, engine), options)
             outputs.add((pl.concat(result.records())[::step].write_ndjson(), *result.summary))
     assert len(outputs) == 1
 
