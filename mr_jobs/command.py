@@ -14,8 +14,9 @@ from mrjob.job import MRJob
 from actionmine.base.errors import UserError
 from actionmine.flow import Engine
 from actionmine.flow.engine import Progress
-from actionmine.io.intake import Intake, open_intake
+from actionmine.io.intake import Intake
 from actionmine.io.results import Result
+from actionmine.pipelines.calls import open_input
 from mr_jobs.arguments import Parser, add_options, given_options
 from mr_jobs.delivery import Delivery, OutputOptions
 from mr_jobs.progress import ShownProgress
@@ -118,7 +119,7 @@ class Command(MRJob):
         progress = Progress() if self.options.quiet else ShownProgress()
         with make_engine(self, progress) as engine:
             delivery = Delivery(self.NAME, engine, inputs, options, output, self.options.output_dir)
-            result = self.produce(engine, open_intake(inputs, options.read, engine), options)
+            result = self.produce(engine, open_input(inputs, options, engine), options)
             progress.close()
             if output.timings:
                 result.files[output.timings] = lambda: json.dumps(_timings(engine), indent=1).encode()

@@ -10,6 +10,8 @@ from actionmine.flow import POSITION, Block, Engine
 from actionmine.io import limits
 from actionmine.io.intake import open_intake
 from actionmine.io.options import ReadOptions
+from actionmine.io.purpose import Purpose
+from actionmine.tweets.posts import post_format
 
 
 @dataclass
@@ -22,7 +24,7 @@ class Table:
 def read_table(inputs, only=None, shares_files=True, engine=Engine, **options):
     """Everything that tasks would get, checked against what `Intake.blocks` promises."""
     with engine() as running:
-        intake = open_intake(inputs, ReadOptions(**options), running)
+        intake = open_intake(inputs, ReadOptions(**options), running, Purpose(post_format))
         columns = intake.columns if only is None else [intake.column(name, "--only") for name in only]
         tally, frames = Counter(), []
         for key, value in intake.blocks(columns, shares_files):

@@ -19,6 +19,7 @@ from actionmine.io.delimited import open_delimited
 from actionmine.io.frames import Frame, Parquet
 from actionmine.io.options import ReadOptions
 from actionmine.io.parts import Part
+from actionmine.io.purpose import Purpose
 from actionmine.io.streams import unpacked
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -84,14 +85,16 @@ def find_inputs(names: list[str], options: ReadOptions, engine: Engine) -> list[
     return inputs
 
 
-def open_file(file: File, options: ReadOptions) -> Part | None:
+def open_file(file: File, options: ReadOptions, purpose: Purpose) -> Part | None:
     """None if the file is empty."""
     with contextlib.closing(unpacked(file, limits.HEAD_BYTES)) as chunks:
         head = next(chunks, b"")
-        return _open_by_head(file, head, itertools.chain([head], chunks), options)
+        return _open_by_head(file, head, itertools.chain([head], chunks), options, purpose)
 
 
-def _open_by_head(file: File, head: bytes, chunks: Iterator[bytes], options: ReadOptions) -> Part | None:
+def _open_by_head(
+    file: File, head: bytes, chunks: Iterator[bytes], options: ReadOptions, purpose: Purpose
+) -> Part | None:
     if re.match(rb"PAR1[\x00-\x1f]", head) and b"\0" in head:
         return Parquet(file, options)
     if head.startswith(_WORKBOOK):
@@ -106,6 +109,6 @@ def _open_by_head(file: File, head: bytes, chunks: Iterator[bytes], options: Rea
     if not options.delimiter and (_JSON_START.match(start) or _JSON_NAME.search(file.name)):
         from actionmine.io.json_lines import Json
 
-        part = Json(file, head, chunks, options)
+        part = Json(file, head, chunks, options, purpose)
         return part if part.has_rows else None
     return open_delimited(file, chunks, options)

@@ -13,6 +13,7 @@ from actionmine.io.files import is_url
 from actionmine.io.formats import as_frame, find_inputs, input_names, open_file
 from actionmine.io.options import ReadOptions
 from actionmine.io.parts import Part, PartRequest, Skipped, check_one_kind
+from actionmine.io.purpose import PLAIN, Purpose
 from actionmine.io.remote import Remote
 
 _POSITIONS_PER_PART = 1 << 44
@@ -27,7 +28,7 @@ class Intake:
         self.spelling = options.spelling
         self._key_of = options.spelling.key_of
         self.is_remote = any(isinstance(part, Remote) for part in parts)
-        self.is_api_tweets = parts[0].is_api_tweets
+        self.is_posts = parts[0].is_posts
         self.decimal_mark = _agreed({part.decimal_mark for part in parts})  # None where formats leave it open
         self.delimiter = _agreed({part.delimiter for part in parts})
         columns = self._by_key([name for part in parts for name in part.columns])
@@ -88,7 +89,7 @@ def _agreed(marks: set[str | None]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
-def open_intake(inputs: Any, options: ReadOptions, engine: Engine) -> Intake:
+def open_intake(inputs: Any, options: ReadOptions, engine: Engine, purpose: Purpose = PLAIN) -> Intake:
     """`inputs` is a path, several paths, or a pandas or Polars frame."""
     if frame := as_frame(inputs, options):
         if not frame.has_rows or not frame.columns:
@@ -101,11 +102,11 @@ def open_intake(inputs: Any, options: ReadOptions, engine: Engine) -> Intake:
         if isinstance(item, Part):
             opened.append(item)
         elif not is_url(item.name):
-            opened.append(open_file(item, options))
+            opened.append(open_file(item, options, purpose))
         else:
-            part = first_remote or open_file(item, options)
+            part = first_remote or open_file(item, options, purpose)
             if part and part.has_rows:
-                first_remote, part = part, Remote(item, part, options)
+                first_remote, part = part, Remote(item, part, options, purpose)
             opened.append(part)
     if parts := [part for part in opened if part and part.has_rows]:
         return Intake(parts, options, len(found) - len(parts))

@@ -1,4 +1,4 @@
-"""Reads JSON: the tweets of Twitter's API, or objects that are the rows of a table."""
+"""Reads JSON: posts, in a format that the pipeline knows, or objects that are the rows of a table."""
 
 import codecs
 import contextlib
@@ -18,6 +18,7 @@ from actionmine.io.files import LocalFile
 from actionmine.io.json_values import Document, cell_of, decode_object
 from actionmine.io.options import ReadOptions
 from actionmine.io.parts import SKIPPED, Part, PartRequest, Piece, bad_line, check_names, column_name
+from actionmine.io.purpose import Purpose
 from actionmine.io.streams import (
     decoded,
     encoding_of,
@@ -27,7 +28,6 @@ from actionmine.io.streams import (
     unpacker,
     whole_lines,
 )
-from actionmine.tweets import twitter_json
 
 _SAMPLE_ROWS = 200
 _TWEET_BLOCKS = 4  # a tweet is kilobytes of JSON, so a block of them is this many times the usual size
@@ -71,17 +71,18 @@ class Json(Part):
     is_sparse = True
     decimal_mark = "."
 
-    def __init__(self, file: File, head: bytes, chunks: Iterator[bytes], options: ReadOptions) -> None:
+    def __init__(
+        self, file: File, head: bytes, chunks: Iterator[bytes], options: ReadOptions, purpose: Purpose
+    ) -> None:
         self.name = file.name
         self._file, self._options = file, options
         self._encoding = options.encoding or encoding_of(head.rstrip(_NOT_ASCII), file.name)
         self._is_document = _is_document(head.decode(self._encoding, "replace"))
         sample = list(itertools.islice(self._objects(chunks, limits.HEAD_BYTES), _SAMPLE_ROWS))
         self.has_rows = bool(sample)
-        self.is_api_tweets = 2 * sum(map(twitter_json.is_api_tweet, sample)) > len(sample)
-        if self.is_api_tweets:
-            self.columns = twitter_json.COLUMNS
-            self.extras = _tweet_fields(sample)
+        self._posts = purpose.post_format(sample) if purpose.post_format else None
+        if self._posts:
+            self.is_posts, self.columns, self.extras = True, self._posts.columns, self._posts.fields(sample)
             self._spellings = {name: options.spelling.key_of(name) for name in (*self.extras, *self.columns)}
             return
         if len(sample) == 1 and sample[0] and any(map(_is_table, sample[0].values())):
@@ -97,7 +98,7 @@ class Json(Part):
         self.columns = options.columns or [names[key] for key in dict.fromkeys(self._spellings.values())]
 
     def pieces(self, request: PartRequest) -> Iterator[Piece]:
-        size = limits.BLOCK_BYTES * (_TWEET_BLOCKS if self.is_api_tweets else 1)
+        size = limits.BLOCK_BYTES * (_TWEET_BLOCKS if self.is_posts else 1)
         if request.shares_files and self._is_plain():
             yield from (_Lines(self, request, lines, lines.start) for lines in self._ranges(size))
             return
@@ -110,9 +111,9 @@ class Json(Part):
         self, lines: bytes, request: PartRequest, offset: int, tally: Counter[str]
     ) -> tuple[pl.DataFrame, Faults]:
         wanted = set(request.keys.values())
-        if self.is_api_tweets:
+        if self._posts:
             names = {key: name for name, key in self._spellings.items() if key in wanted}
-            parsed = twitter_json.parse_tweets(lines, list(names.values()))
+            parsed = self._posts.parse(lines, list(names.values()))
             if parsed.notices:
                 tally[SKIPPED + "delete and limit notices"] += parsed.notices
             cells = {key: parsed.frame.get_column(name) for key, name in names.items()}
@@ -239,13 +240,3 @@ def _is_table(value: Any) -> bool:
     if isinstance(value, list):
         return len(value) > 1 and all(isinstance(item, dict | list) for item in value)
     return isinstance(value, dict) and "0" in value
-
-
-def _tweet_fields(sample: list[dict[str, Any]]) -> list[str]:
-    """The top-level fields beside the standard columns, such as a label that was added."""
-    fields: dict[str, Any] = {}
-    for record in sample:
-        page = record.get("data", record.get("statuses", []))
-        for tweet in [record, *(page if isinstance(page, list) else [page])]:
-            fields |= tweet if isinstance(tweet, dict) else {}
-    return [name for name in fields if name not in twitter_json.COLUMNS]

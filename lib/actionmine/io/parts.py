@@ -45,7 +45,7 @@ class Part(ABC):
     columns: Sequence[str]
     extras: Sequence[str] = ()  # columns that are read only when a user names them
     has_rows = True
-    is_api_tweets = False
+    is_posts = False
     is_sparse = False  # a column that it lacks is a missing cell, and no mistake
     decimal_mark: str | None = None
     delimiter: str | None = None
@@ -95,7 +95,7 @@ def check_names(names: Sequence[str], where: str, options: ReadOptions, advice: 
 
 
 def check_one_kind(parts: Sequence[Part]) -> None:
-    if len(names := {part.is_api_tweets: part.name for part in parts}) > 1:
+    if len(names := {part.is_posts: part.name for part in parts}) > 1:
         raise UserError(
             f"{names[True]} holds the API's tweets, but {names[False]} holds a table. Read them apart."
         )

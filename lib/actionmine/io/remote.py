@@ -12,23 +12,24 @@ from actionmine.flow.places import File
 from actionmine.io.formats import open_file
 from actionmine.io.options import ReadOptions
 from actionmine.io.parts import SKIPPED, Part, PartRequest, Piece, check_one_kind
+from actionmine.io.purpose import Purpose
 
 
 class Remote(Part):
     """Taken to be like `first` until a task opens it."""
 
-    def __init__(self, file: File, first: Part, options: ReadOptions) -> None:
+    def __init__(self, file: File, first: Part, options: ReadOptions, purpose: Purpose) -> None:
         self.name, self.columns, self.extras = file.name, first.columns, first.extras
-        self.is_api_tweets, self.is_sparse = first.is_api_tweets, first.is_sparse
+        self.is_posts, self.is_sparse = first.is_posts, first.is_sparse
         self.decimal_mark, self.delimiter = first.decimal_mark, first.delimiter
-        self.file, self._first, self._options = file, first, options
+        self.file, self._first, self._options, self._purpose = file, first, options, purpose
 
     def pieces(self, request: PartRequest) -> Iterator[Piece]:
         yield _WholeFile(self, request)
 
     def opened(self, request: PartRequest) -> Part | None:
         first, key_of = self._first, self._options.spelling.key_of
-        part = first if first.name == self.name else open_file(self.file, self._options)
+        part = first if first.name == self.name else open_file(self.file, self._options, self._purpose)
         if part is None or not part.has_rows:
             return None
         check_one_kind([first, part])

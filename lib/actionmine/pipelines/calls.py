@@ -11,20 +11,24 @@ from actionmine.flow import Engine
 from actionmine.io.destinations import check_apart, paths_of
 from actionmine.io.formats import input_names, is_frame
 from actionmine.io.intake import Intake, open_intake
+from actionmine.io.purpose import Purpose
 from actionmine.io.results import Result
+from actionmine.tweets.posts import post_format
+
+
+def open_input(inputs: Any, options: Any, engine: Engine) -> Intake:
+    """A command's input, which may be posts. `options` are the command's, whose group `read` says how."""
+    return open_intake(inputs, options.read, engine, Purpose(post_format))
 
 
 @contextmanager
 def opened(data: Any, options: Any) -> Iterator[tuple[Engine, Intake]]:
-    """Opens the input, once it is known that the files to be written can be, and would destroy none.
-
-    `options` are a command's, whose group `read` says how.
-    """
+    """Opens the input, once it is known that the files to be written can be, and would destroy none."""
     names = [] if is_frame(data) else input_names(data)
     if written := paths_of(options, output_path):
         check_apart(written, [*names, *(name for _, name in paths_of(options, path))], uses_stdout=False)
     with Engine() as engine:
-        yield engine, open_intake(names or data, options.read, engine)
+        yield engine, open_input(names or data, options, engine)
 
 
 def records_of(pipeline: Callable[[Engine, Intake, Any], Result], data: Any, options: Any) -> pl.DataFrame:

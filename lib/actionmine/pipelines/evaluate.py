@@ -11,10 +11,10 @@ import polars as pl
 from actionmine.base.errors import UserError
 from actionmine.base.options import Options, group, list_of, one_of, option, path, report_option, text, whole
 from actionmine.flow import Engine, part_key
-from actionmine.io.intake import Intake, open_intake
+from actionmine.io.intake import Intake
 from actionmine.io.options import ReadOptions
 from actionmine.io.results import Result
-from actionmine.pipelines.calls import records_of
+from actionmine.pipelines.calls import open_input, records_of
 from actionmine.pipelines.features import TOP_HELP
 from actionmine.pipelines.train import CLASSIFIER_HELP, SELECTOR_HELP, seed_option
 from actionmine.sentiment.learn.corpus import Corpus, Vectorize, classes_in
@@ -131,7 +131,7 @@ def _read(engine: Engine, intake: Intake, options: EvaluateOptions) -> tuple[Cor
     fold_column = None if options.fold_column is None else intake.column(options.fold_column, "--fold-column")
     if fold_column == columns.label:
         raise UserError(f"--fold-column: {fold_column!r} holds the classes. Name the column of folds.")
-    held_out = None if options.test is None else open_intake(options.test, options.read, engine)
+    held_out = None if options.test is None else open_input(options.test, options, engine)
     step = Vectorize(
         columns, options.words.preprocessing, "nbsvm" in options.classifier, fold_column=fold_column
     )

@@ -24,7 +24,7 @@ _DERIVED = (SENTIMENT, VERB, KEYWORD)
 
 
 def is_tweets(intake: Intake, options: TweetOptions) -> bool:
-    return intake.is_api_tweets or options.text_column is not None
+    return intake.is_posts or options.text_column is not None
 
 
 class TweetColumns:

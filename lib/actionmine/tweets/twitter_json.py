@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 import polars as pl
+
+from actionmine.io.purpose import ParsedPosts, Sample
 
 COLUMNS = ("id", "text", "lang", "user_id", "followers", "friends", "favourites", "retweets", "favorited")
 
@@ -108,14 +109,19 @@ _decode_page = msgspec.json.Decoder(list[dict[str, msgspec.Raw]] | dict[str, msg
 _NO_USER = _User()
 
 
-@dataclass(frozen=True)
-class ParsedTweets:
-    frame: pl.DataFrame
-    """`COLUMNS` and the extra fields, all String, one row per tweet in input order."""
-    notices: int
-    """Delete, limit and other notices, which hold no tweet and are no fault."""
-    bad_lines: list[tuple[int, str]]
-    """The 0-based number of each line that could not be read, and why."""
+class TwitterJson:
+    columns = COLUMNS
+
+    def fields(self, sample: Sample) -> list[str]:
+        fields: dict[str, Any] = {}
+        for record in sample:
+            page = record.get("data", record.get("statuses", []))
+            for tweet in [record, *(page if isinstance(page, list) else [page])]:
+                fields |= tweet if isinstance(tweet, dict) else {}
+        return [name for name in fields if name not in COLUMNS]
+
+    def parse(self, lines: bytes, extra: Sequence[str]) -> ParsedPosts:
+        return parse_tweets(lines, extra)
 
 
 class _NoTweetError(ValueError):
@@ -137,7 +143,7 @@ def is_api_tweet(record: Mapping[str, Any]) -> bool:
     return _is_notice(record)
 
 
-def parse_tweets(lines: bytes, extra: Sequence[str] = ()) -> ParsedTweets:
+def parse_tweets(lines: bytes, extra: Sequence[str] = ()) -> ParsedPosts:
     """Read a block of JSON lines. A retweet gives its original's id, text, counts and author.
 
     `extra` names top-level fields to keep as well, such as a label that was added to each tweet.
@@ -163,7 +169,7 @@ def parse_tweets(lines: bytes, extra: Sequence[str] = ()) -> ParsedTweets:
         else:
             rows += found
             notices += not found
-    return ParsedTweets(_frame(rows, [*COLUMNS, *extra]), notices, bad_lines)
+    return ParsedPosts(_frame(rows, [*COLUMNS, *extra]), notices, bad_lines)
 
 
 def _is_notice(record: Mapping[str, Any]) -> bool:
