@@ -10,11 +10,11 @@ import polars as pl
 from actionmine.advice.adviser import used_attributes
 from actionmine.advice.mined_rules import MinedRules
 from actionmine.base.cells import Spelling
+from actionmine.base.numbers import MARKS, to_numbers
 from actionmine.io.intake import Intake
 from actionmine.tables.columns import Column, encode_columns
 from actionmine.tables.decimal_marks import Profile, settle_decimal_marks
 from actionmine.tables.layout import Layout
-from actionmine.tables.numbers import MARKS, to_numbers
 from actionmine.tweets.columns import TweetColumns
 from actionmine.tweets.options import TweetOptions
 from actionmine.tweets.recipe import KEYWORD, SENTIMENT, TEXT, VERB, TweetRecipe, clean_texts

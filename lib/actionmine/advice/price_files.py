@@ -9,13 +9,13 @@ from actionmine.advice.cost_options import MOST_MONEY, CostOptions
 from actionmine.advice.pricing import ChangeCost, MetaAction, Pricing, Utility
 from actionmine.base.cells import Spelling
 from actionmine.base.errors import UserError, unknown
+from actionmine.base.numbers import MARKS, to_numbers
 from actionmine.flow import ROWS, Engine, Step
 from actionmine.io.intake import open_intake
 from actionmine.io.options import ReadOptions
 from actionmine.tables.columns import Column
 from actionmine.tables.decimal_marks import Profile, settle_decimal_marks
 from actionmine.tables.layout import Layout
-from actionmine.tables.numbers import MARKS, to_numbers
 
 ANY, NEVER = "*", "never"
 MOST_ROWS = 100_000

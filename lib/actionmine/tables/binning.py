@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from actionmine.tables.numbers import show_number
+from actionmine.base.numbers import show_number
 
 MOST_UNBINNED_VALUES = 10
 

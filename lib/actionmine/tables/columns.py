@@ -10,8 +10,8 @@ import polars as pl
 from actionmine.base.cells import Spelling
 from actionmine.base.distinct import DistinctCells
 from actionmine.base.errors import unknown
+from actionmine.base.numbers import MARKS, to_numbers
 from actionmine.tables.binning import interval_names
-from actionmine.tables.numbers import MARKS, to_numbers
 
 Kind = Literal["text", "words", "numbers", "intervals"]
 

@@ -10,12 +10,12 @@ import polars as pl
 from actionmine.base.cells import Spelling, commonest_spellings
 from actionmine.base.distinct import DistinctCells
 from actionmine.base.errors import UserError
+from actionmine.base.numbers import MARKS, show_number, to_numbers
 from actionmine.flow import TALLY, Record, Step, part_key
 from actionmine.tables.binning import MOST_UNBINNED_VALUES, equal_frequency_cuts
 from actionmine.tables.columns import Column, text_keys
 from actionmine.tables.decimal_marks import Profile
 from actionmine.tables.holdout import HELD, MINED, weighted
-from actionmine.tables.numbers import MARKS, show_number, to_numbers
 from actionmine.tables.roles import ColumnRequest
 
 COLUMNS = "column"
