@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import polars as pl
 import pytest
+from actionmine.io.purpose import Purpose
+from actionmine.tweets.posts import post_format
 
 from actionmine.base.errors import UserError
 from actionmine.flow import POSITION, Block, Engine
 from actionmine.io import limits
 from actionmine.io.intake import open_intake
 from actionmine.io.options import ReadOptions
-from actionmine.io.purpose import Purpose
-from actionmine.tweets.posts import post_format
 
 
 @dataclass
