@@ -1,6 +1,5 @@
 """Messy input and users' mistakes, through the main job."""
 
-import dataclasses
 import resource
 import runpy
 import subprocess
@@ -117,8 +116,8 @@ TYPED = st.lists(st.sampled_from([*"019.,=%-e a\t\0١²", "none", "inf", "nan", 
 @settings(max_examples=25)
 @given(TYPED.map("".join))
 def test_any_typed_option_gives_a_value_or_our_message(typed):
-    for field in dataclasses.fields(MRActionRules.OPTIONS):
+    for options, field in MRActionRules.OPTIONS.all_fields():
         try:
-            MRActionRules.OPTIONS(**{field.name: typed})
+            options(**{field.name: typed})
         except UserError as error:
             assert "--" in str(error)

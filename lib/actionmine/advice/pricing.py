@@ -43,7 +43,7 @@ class Pricing:
     layout: Layout
     costs: tuple[ChangeCost, ...] = ()  # rising
     utilities: tuple[Utility, ...] = ()
-    steps: tuple[MetaAction, ...] = ()  # by name
+    meta_actions: tuple[MetaAction, ...] = ()  # by name
     benefit: float | None = None
     max_cost: float | None = None
 
@@ -60,7 +60,7 @@ class Pricing:
         passes = cost < np.inf
         tally[FORBIDDEN] += int((~passes).sum())
         columns = {}
-        if self.steps:
+        if self.meta_actions:
             step_costs, chosen = self._cheapest_steps(actions, before, after)
             cost += step_costs
             columns["steps"] = self.step_names(chosen, step_costs < np.inf)
@@ -78,7 +78,7 @@ class Pricing:
 
     def notes(self, rules: RuleBatch) -> list[str]:
         """What a reader of these priced rules could overlook."""
-        if self.steps:
+        if self.meta_actions:
             lacking = rules.measures["steps"].null_count()
             return [f"No set of steps triggers {lacking:,} of them, so they have no cost."] * bool(lacking)
         if not self.costs:
@@ -94,7 +94,7 @@ class Pricing:
 
     def step_names(self, chosen: np.ndarray, has_steps: np.ndarray) -> pl.Series:
         """Rows of step numbers, padded with -1, as sorted lists of names."""
-        names = pl.Series([None, *(step.name for step in self.steps)], dtype=pl.String)
+        names = pl.Series([None, *(step.name for step in self.meta_actions)], dtype=pl.String)
         lists = pl.concat_list([names.gather(place + 1) for place in np.sort(chosen, axis=1).T])
         return pl.select(pl.when(pl.Series(has_steps)).then(lists.list.drop_nulls())).to_series()
 
@@ -150,7 +150,7 @@ class Pricing:
         """Those that cause no forbidden change."""
         return [
             number
-            for number, step in enumerate(self.steps)
+            for number, step in enumerate(self.meta_actions)
             if self._change_costs(*np.array(step.changes).T).max() < np.inf
         ]
 
@@ -164,20 +164,22 @@ class Pricing:
                 f"--meta-actions: a rule has {most} changes, and the limit is {MOST_CHANGES}. "
                 "Lower --max-length."
             )
-        costs = np.array([step.cost for step in self.steps], np.float64)
+        costs = np.array([step.cost for step in self.meta_actions], np.float64)
         tiny = len(actions) * len(costs) << most < 20_000
         return cheapest_steps(actions, is_change, self._effects(before, after), costs, most, tiny=tiny)
 
     def _effects(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
         """`[action, step]`. A step spoils an action if it could move its attribute to another value."""
-        effects = np.zeros((len(after), len(self.steps)), np.int8)
+        effects = np.zeros((len(after), len(self.meta_actions)), np.int8)
         star = self._any_value(after)
         value_counts = np.diff(self.layout.offsets)[self.layout.attribute_of[after]] - 1
         # Of two values, an open from-value can only be the other.
         before = np.where((before == star) & (value_counts == 2), 2 * star + 3 - after, before)
         for number in self._allowed_steps:
             effect = effects[:-1, number]
-            for source, target in sorted(self.steps[number].changes):  # `*` first, so that values override it
+            for source, target in sorted(
+                self.meta_actions[number].changes
+            ):  # `*` first, so that values override it
                 applies = ((before == source) | (star == source))[:-1]
                 effect[applies] = np.where(after[:-1][applies] == target, TRIGGERS, SPOILS)
                 might_apply = (before == star) & (star == self._any_value(np.array(target)))

@@ -88,11 +88,11 @@ def to_bytes(rules: MinedRules) -> bytes:
         tweets = _Tweets(recipe.text_column, recipe.label_column, levels, list(recipe.keywords), model)
     measures = {column.name: column.to_numpy() for column in batch.measures.drop("steps", strict=False)}
     if pricing:
-        steps = [(name, cost, list(changes)) for name, cost, changes in pricing.steps]
+        steps = [(name, cost, list(changes)) for name, cost, changes in pricing.meta_actions]
         prices = _Prices(
             list(pricing.costs), list(pricing.utilities), steps, pricing.benefit, pricing.max_cost
         )
-        if pricing.steps:
+        if pricing.meta_actions:
             measures["steps"] = _step_numbers(batch.measures["steps"], pricing)
     return ENVELOPE.seal(
         _Body(
@@ -135,7 +135,7 @@ def _narrowed(array: np.ndarray) -> np.ndarray:
 
 
 def _step_numbers(steps: pl.Series, pricing: Pricing) -> np.ndarray:
-    names = pl.Enum([step.name for step in pricing.steps])
+    names = pl.Enum([step.name for step in pricing.meta_actions])
     places = range(int(steps.list.len().fill_null(0).to_numpy().max(initial=1)))
     numbers = (steps.list.get(place, null_on_oob=True).cast(names).to_physical() for place in places)
     return np.column_stack([column.cast(pl.Int32).fill_null(-1).to_numpy() for column in numbers])
@@ -225,7 +225,9 @@ def _measures(stored: dict[str, np.ndarray], rules: int, pricing: Pricing | None
     expected |= _HELD_OUT if "held_p" in stored else {}
     if pricing:
         expected |= {"cost": _MONEY} | ({} if pricing.benefit is None else _PROFITS)
-    _require(stored.keys() == {*expected, *(["steps"] if pricing and pricing.steps else [])}, "measures")
+    _require(
+        stored.keys() == {*expected, *(["steps"] if pricing and pricing.meta_actions else [])}, "measures"
+    )
     columns = {}
     for name, (kinds, least, most) in expected.items():
         values = stored[name]
@@ -234,7 +236,7 @@ def _measures(stored: dict[str, np.ndarray], rules: int, pricing: Pricing | None
         may_lack = np.isnan(values) if expected[name] is _MONEY else False
         _require((may_lack | ((values >= least) & (values <= most))).all(), f"{name} values")
         columns[name] = pl.Series(values, nan_to_null=True)
-    if pricing and pricing.steps:
-        _require(_is_grid(stored["steps"], rules, len(pricing.steps)), "steps")
+    if pricing and pricing.meta_actions:
+        _require(_is_grid(stored["steps"], rules, len(pricing.meta_actions)), "steps")
         columns["steps"] = pricing.step_names(stored["steps"].astype(np.int64), ~np.isnan(stored["cost"]))
     return pl.DataFrame(columns)

@@ -36,17 +36,26 @@ def passing_rules(rules: RuleBatch, goal: Goal, tally: Counter[str], tiny: bool)
         )
         rules = keep(rules, passes, BELOW_FROM_CERTAINTY, tally)
     if goal.min_confidence:
-        rules = keep(rules, at_least(*_confidence(rules, goal), goal.min_confidence), BELOW_CONFIDENCE, tally)
+        rules = keep(
+            rules,
+            at_least(*confidence_fraction(rules, goal.options.measure), goal.min_confidence),
+            BELOW_CONFIDENCE,
+            tally,
+        )
     if goal.log_p_limits is not None:
         passes = fisher_log_p(*_sides(rules), tiny=tiny) <= goal.log_p_limits[rules.lengths]
         rules = keep(rules, passes, NOT_SIGNIFICANT, tally)
+    return with_raw_measures(rules, goal.options.measure, goal.rows)
+
+
+def with_raw_measures(rules: RuleBatch, measure: str, rows: int) -> RuleBatch:
     from_matches, from_hits, _, to_matches, to_hits = map(rules.column, COUNTS)
     # Each is one division of whole numbers, so equal fractions give equal floats.
     surplus = _surplus(rules)
     return rules.with_columns(
-        support=np.minimum(from_hits, to_hits) if goal.options.measure == "two-sided" else to_hits,
-        confidence=np.divide(*_confidence(rules, goal)),
-        uplift=surplus / (to_matches * goal.rows),
+        support=np.minimum(from_hits, to_hits) if measure == "two-sided" else to_hits,
+        confidence=np.divide(*confidence_fraction(rules, measure)),
+        uplift=surplus / (to_matches * rows),
         gain=surplus / (to_matches * from_matches),
     )
 
@@ -83,8 +92,8 @@ def _surplus(rules: RuleBatch, prefix: str = "") -> np.ndarray:
     return to_hits * from_matches - from_wanted * to_matches
 
 
-def _confidence(rules: RuleBatch, goal: Goal) -> tuple[np.ndarray, np.ndarray]:
+def confidence_fraction(rules: RuleBatch, measure: str) -> tuple[np.ndarray, np.ndarray]:
     from_matches, from_hits, _, to_matches, to_hits = map(rules.column, COUNTS)
-    if goal.options.measure == "one-sided":
+    if measure == "one-sided":
         return to_hits, to_matches
     return from_hits * to_hits, from_matches * to_matches

@@ -13,7 +13,7 @@ from actionmine.base.errors import unknown
 from actionmine.base.numbers import MARKS, to_numbers
 from actionmine.tables.binning import interval_names
 
-Kind = Literal["text", "words", "numbers", "intervals"]
+Kind = Literal["text", "words", "numbers", "intervals", "topic"]
 
 
 def text_keys(cleaned: pl.Series, spelling: Spelling) -> pl.Series:
@@ -31,6 +31,7 @@ class Column:
     # Rising. By kind: each value's `text_keys`; the words themselves; the numbers; the cuts.
     keys: pl.Series
     decimal_mark: str = "."
+    chosen_from: int = 0  # how many candidates the labels picked its values from, or the column itself
 
     @classmethod
     def of_cuts(cls, name: str, cuts: Sequence[float], decimal_mark: str) -> Self:
@@ -49,6 +50,23 @@ class Column:
     def encode(self, cells: pl.Series, spelling: Spelling) -> np.ndarray:
         """Raw String cells as codes, of the smallest unsigned type that holds them."""
         return encode_columns([self], [cells], spelling)[0]
+
+    @property
+    def is_binned(self) -> bool:
+        return self.kind == "intervals"
+
+    def numbers(self, cells: pl.Series, spelling: Spelling) -> np.ndarray:
+        """A binned column's raw cells as the numbers that were binned; NaN where missing."""
+        distinct = DistinctCells([cells])
+        return (
+            to_numbers(spelling.clean(distinct.cells), self.decimal_mark).to_numpy().take(distinct.places[0])
+        )
+
+    def number_codes(self, numbers: np.ndarray) -> np.ndarray:
+        keys = self.keys.to_numpy()
+        places = np.searchsorted(keys, numbers)
+        is_known = ~np.isnan(numbers) if self.is_binned else np.append(keys, np.nan)[places] == numbers
+        return (places + 1) * is_known
 
     def decode(self, codes: np.ndarray) -> pl.Series:
         return pl.Series(self.name, [None], pl.String).append(self.values).gather(codes)
@@ -89,9 +107,7 @@ def encode_columns(
             numbers = np.empty(len(codes))
             numbers[places] = to_numbers(spelling.clean(keys), reading).to_numpy()
             for number in chosen:
-                codes[distinct.spans[number]] = _number_codes(
-                    columns[number], numbers[distinct.spans[number]]
-                )
+                codes[distinct.spans[number]] = columns[number].number_codes(numbers[distinct.spans[number]])
             continue
         sizes = [len(columns[number]) for number in chosen]
         known = {
@@ -107,12 +123,3 @@ def encode_columns(
         codes[span].astype(np.min_scalar_type(len(column))).take(places)
         for column, span, places in zip(columns, distinct.spans, distinct.places, strict=True)
     ]
-
-
-def _number_codes(column: Column, numbers: np.ndarray) -> np.ndarray:
-    keys = column.keys.to_numpy()
-    places = np.searchsorted(keys, numbers)
-    is_known = (
-        ~np.isnan(numbers) if column.kind == "intervals" else np.append(keys, np.nan)[places] == numbers
-    )
-    return (places + 1) * is_known

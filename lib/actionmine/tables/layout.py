@@ -39,6 +39,11 @@ class Layout:
         attributes = np.repeat(np.arange(len(self.attributes)), np.diff(self.offsets))
         return np.append(attributes, -1).astype(np.int32)
 
+    def split(self, term: int) -> tuple[int, int]:
+        """A term's attribute and code."""
+        attribute = int(self.attribute_of[term])
+        return attribute, int(term - self.offsets[attribute])
+
     @cached_property
     def terms(self) -> pl.DataFrame:
         """By term: `attribute` and `value`, as they print."""
