@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import polars as pl
 import pytest
-from actionmine.io.purpose import Purpose
-from actionmine.tweets.posts import post_format
 
 from actionmine.base.errors import UserError
 from actionmine.flow import POSITION, Block, Engine
 from actionmine.io import limits
 from actionmine.io.intake import open_intake
 from actionmine.io.options import ReadOptions
+from actionmine.io.purpose import Purpose
+from actionmine.io.tallies import SKIPPED, notes_in, with_prefix
+from actionmine.tweets.posts import post_format
 
 
 @dataclass
@@ -19,24 +20,26 @@ class Table:
     columns: list
     rows: list
     skipped: dict
+    notes: list
 
 
-def read_table(inputs, only=None, shares_files=True, engine=Engine, **options):
+def read_table(inputs, only=None, shares_files=True, engine=Engine, purpose=None, **options):
     """Everything that tasks would get, checked against what `Intake.blocks` promises."""
     with engine() as running:
-        intake = open_intake(inputs, ReadOptions(**options), running, Purpose(post_format))
+        intake = open_intake(inputs, ReadOptions(**options), running, Purpose(post_format, **purpose or {}))
         columns = intake.columns if only is None else [intake.column(name, "--only") for name in only]
         tally, frames = Counter(), []
         for key, value in intake.blocks(columns, shares_files):
             value = pickle.loads(pickle.dumps(value))
             frames += value.frames(key, tally) if isinstance(value, Block) else [(key, value)]
+        intake.check_tally(tally)
     keys = [key for key, _ in frames]
     assert keys == sorted(set(keys))
     schema = dict.fromkeys(columns, pl.String) | {POSITION: pl.UInt64}
     whole = pl.concat([pl.DataFrame(schema=schema), *(frame for _, frame in frames)])
     assert whole[POSITION].to_list() == sorted(set(whole[POSITION]))
     rows = [tuple(cell or "" for cell in row[:-1]) for row in whole.rows()]
-    return Table(columns, rows, {key.removeprefix("skipped: "): count for key, count in tally.items()})
+    return Table(columns, rows, with_prefix(tally, SKIPPED), notes_in(tally))
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import io
+import lzma
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
+import cramjam
 import pytest
 
 from actionmine.flow import Engine, Step
@@ -39,7 +41,15 @@ def test_a_file_that_lacks_a_needed_column_is_named(read, refusal, save):
     assert len(read(paths, only=["city"]).rows) == 3
 
 
-@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress])
+def zstd(data):
+    return bytes(cramjam.zstd.compress(data))
+
+
+def framed_lz4(data):
+    return bytes(cramjam.lz4.compress(data))
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, zstd, framed_lz4])
 def test_joined_archives_are_read_whole_and_cut_ones_refused(read, refusal, save, pack, any_block_size):
     joined = pack(TEXT[:21]) + pack(TEXT[21:]) + pack(TEXT)
     assert read(save(joined, "any name")).rows == ROWS * 2
@@ -122,7 +132,7 @@ def test_a_small_csv_imports_no_slow_library():
     script = (
         "import sys; from actionmine.flow import Engine; from actionmine.io.intake import *;"
         "intake = open_intake('inputs/paper.csv', ReadOptions(), Engine()); list(intake.blocks(['A'], True));"
-        "print({'pandas', 'pyarrow', 'charset_normalizer', 'fastexcel', 'msgspec'} & set(sys.modules))"
+        "print({'pandas', 'pyarrow', 'cramjam', 'fastexcel', 'msgspec'} & set(sys.modules))"
     )
     root = Path(__file__).parents[2]
     assert subprocess.check_output([sys.executable, "-c", script], cwd=root) == b"set()\n"

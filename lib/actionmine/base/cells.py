@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-MISSING = ("?", "NA", "N/A", "NaN", "null")
+MISSING = ("?", "NA", "N/A", "NaN", "null", "\\N")  # the last is Hive's
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,12 @@ class Spelling:
         """What cleaned cells are matched by."""
         return cleaned if self.case_sensitive else cleaned.str.to_lowercase()
 
+    def value_keys(self, cleaned: pl.Series) -> pl.Series:
+        """What a table's values match by. Spreadsheets and data frames turn 1 into 1.0."""
+        return self.key(cleaned).str.replace(r"^(-?[0-9]+)\.0+$", "$1")
+
     def keys(self, cells: pl.Series) -> pl.Series:
-        """The same, for raw cells: null where missing."""
+        """`key`, for raw cells: null where missing."""
         return self.key(self.clean(cells))
 
     def key_of(self, typed: Any) -> str:

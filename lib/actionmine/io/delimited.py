@@ -7,25 +7,21 @@ from collections.abc import Iterator
 import polars as pl
 
 from actionmine.base.errors import UserError
-from actionmine.flow.places import File
 from actionmine.io import formulas, limits
 from actionmine.io.headers import AMOUNT, Header, filled, find_header
 from actionmine.io.options import ReadOptions
-from actionmine.io.parts import Part, PartRequest, Piece, Skipped, bad_line, column_name
-from actionmine.io.streams import decoded, unpacked, whole_lines
+from actionmine.io.parts import Part, PartRequest, Piece, bad_line, column_name
+from actionmine.io.streams import TextFile, whole_lines
+from actionmine.io.tallies import SKIPPED, Tallied, noted
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
-def _lines(chunks: Iterator[bytes], name: str, options: ReadOptions) -> Iterator[tuple[int, bytes]]:
-    return whole_lines(decoded(chunks, name, options.encoding), name)
-
-
-def open_delimited(file: File, chunks: Iterator[bytes], options: ReadOptions) -> Part | None:
+def open_delimited(file: TextFile, chunks: Iterator[bytes], options: ReadOptions) -> Part | None:
     """`chunks` are the file's, from its start. None if it is empty."""
     head = b""
     is_whole = True
-    for _, lines in _lines(chunks, file.name, options):
+    for _, lines in whole_lines(file.decoded(chunks), file.name):
         if head.lstrip().count(b"\n") > 50 or len(head) > limits.LINE_BYTES:
             is_whole = False
             break
@@ -39,7 +35,7 @@ def open_delimited(file: File, chunks: Iterator[bytes], options: ReadOptions) ->
 
 
 class Delimited(Part):
-    def __init__(self, file: File, header: Header, options: ReadOptions) -> None:
+    def __init__(self, file: TextFile, header: Header, options: ReadOptions) -> None:
         self.name = file.name
         self.columns = [name for name in header.names if name]
         self.has_rows, self.delimiter = header.has_rows, header.dialect.delimiter
@@ -56,14 +52,16 @@ class Delimited(Part):
             cells = {key: table.to_series(place) for key, place in places.items()}
             yield request.frame(cells, offset, table.height)
             offset += table.height
-        if skipped:
-            yield Skipped(skipped)
+        yield Tallied(
+            Counter({SKIPPED + k: n for k, n in skipped.items()})
+            + noted(self._file.encoding, self._file.note)
+        )
 
     def _tables(self, skipped: Counter[str]) -> Iterator[pl.DataFrame]:
         """Frames of every column, by place."""
         rest = b""  # a record whose quote is still open
         line = self._header.first_line
-        for first, lines in _lines(unpacked(self._file), self.name, self._options):
+        for first, lines in self._file.lines():
             if first < self._header.first_line:
                 lines = b"".join(lines.split(b"\n", line - first)[line - first :])
             lines = rest + lines

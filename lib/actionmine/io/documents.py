@@ -7,10 +7,11 @@ from pathlib import Path
 import polars as pl
 
 from actionmine.io import limits
-from actionmine.io.files import files_under
+from actionmine.io.files import LocalFile, files_under
 from actionmine.io.options import ReadOptions
-from actionmine.io.parts import Part, PartRequest, Piece, Skipped
-from actionmine.io.streams import read_text
+from actionmine.io.parts import Part, PartRequest, Piece
+from actionmine.io.streams import read_whole
+from actionmine.io.tallies import SKIPPED, Tallied, noted
 
 
 class Documents(Part):
@@ -24,7 +25,10 @@ class Documents(Part):
     def pieces(self, request: PartRequest) -> Iterator[Piece]:
         rows, size = [], 0
         for count, path in enumerate(self._paths, 1):
-            text = read_text(path, self._encoding).removesuffix("\n")
+            text, note = read_whole(LocalFile(str(path), path), self._encoding)
+            text = text.removesuffix("\n")
+            if note:
+                yield Tallied(noted("encoding", note))
             rows.append((text, _printable(path.absolute().parent.name), _printable(path.name)))
             size += len(text)
             if size >= limits.BLOCK_BYTES or count == len(self._paths):
@@ -32,7 +36,7 @@ class Documents(Part):
                 yield request.frame(table.to_dict(), count - len(rows), len(rows))
                 rows, size = [], 0
         if self._others:
-            yield Skipped(Counter({"files outside the class folders": self._others}))
+            yield Tallied(Counter({SKIPPED + "files outside the class folders": self._others}))
 
 
 def open_documents(folders: Sequence[Path], options: ReadOptions) -> Part | None:

@@ -15,17 +15,18 @@ from actionmine.base.errors import UserError
 from actionmine.flow import Engine
 from actionmine.flow.places import File
 from actionmine.io import files, limits
+from actionmine.io.archives import SUFFIXES, unpacked
 from actionmine.io.delimited import open_delimited
 from actionmine.io.frames import Frame, Parquet
 from actionmine.io.options import ReadOptions
 from actionmine.io.parts import Part
 from actionmine.io.purpose import Purpose
-from actionmine.io.streams import unpacked
+from actionmine.io.streams import open_text
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_OTHER_ARCHIVES = (b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!\x1a")
+_OTHER_ARCHIVES = (b"7z\xbc\xaf", b"Rar!\x1a")
 _JSON_START = re.compile(rb'\s*(\{\s*["}]|\[\s*(\{|\]\s*$))')
-_JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.gz|\.bz2)?$", re.IGNORECASE)
+_JSON_NAME = re.compile(r"\.(jsonl?|ndjson)" + SUFFIXES, re.IGNORECASE)
 _BESIDE_ASCII = b"\0\xef\xbb\xbf\xff\xfe"  # byte-order marks, and the upper half of UTF-16
 
 
@@ -104,11 +105,12 @@ def _open_by_head(
     if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]:
         raise UserError(f"{file.name}: is a tar archive. Unpack it, and name the folder.")
     if head.startswith(_OTHER_ARCHIVES):
-        raise UserError(f"{file.name}: only gzip and bzip2 archives can be read. Unpack it first.")
+        raise UserError(f"{file.name}: is a 7z or RAR archive. Unpack it first.")
+    text, chunks = open_text(file, chunks, options.encoding)
     start = head[:4096].translate(None, _BESIDE_ASCII)
     if not options.delimiter and (_JSON_START.match(start) or _JSON_NAME.search(file.name)):
         from actionmine.io.json_lines import Json
 
-        part = Json(file, head, chunks, options, purpose)
+        part = Json(text, head, chunks, options, purpose)
         return part if part.has_rows else None
-    return open_delimited(file, chunks, options)
+    return open_delimited(text, chunks, options)

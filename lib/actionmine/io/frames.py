@@ -3,7 +3,7 @@
 import contextlib
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 import polars as pl
@@ -11,9 +11,9 @@ import polars as pl
 from actionmine.base.errors import UserError
 from actionmine.flow.places import File
 from actionmine.io import limits
+from actionmine.io.archives import is_transfer_failure, unpacked, unpacker
 from actionmine.io.options import ReadOptions
 from actionmine.io.parts import Part, PartRequest, Piece, check_names, column_name
-from actionmine.io.streams import is_transfer_failure, unpacked, unpacker
 
 
 def as_text(cells: pl.Series) -> pl.Series:
@@ -56,6 +56,19 @@ def _pandas_text(cells: Any) -> pl.Series:
     return pl.Series([None if absent else _object_text(value) for value, absent in values], dtype=pl.String)
 
 
+def _first_cells(frame: Any) -> Iterator[Any]:
+    """Each column's first value, where its type allows an object."""
+    for place, kind in enumerate(frame.dtypes):
+        if isinstance(frame, pl.DataFrame):
+            yield {} if kind == pl.Struct else None
+        else:
+            yield next(iter(frame.iloc[:, place].dropna()), None) if str(kind) == "object" else None
+
+
+def _is_categorical(kind: Any) -> bool:
+    return isinstance(kind, pl.Categorical | pl.Enum) or str(kind) == "category"
+
+
 class _Typed(Part):
     decimal_mark = "."
 
@@ -68,6 +81,9 @@ class _Typed(Part):
         self._keys = [options.spelling.key_of(name) for name in self._names]
         self.columns = [name for name in self._names if name]
         self.has_rows = rows > 0
+
+    def _those(self, flags: Iterable[bool]) -> list[str]:
+        return [name for name, flag in zip(self._names, flags, strict=True) if name and flag]
 
     def _places(self, request: PartRequest) -> dict[str, int]:
         wanted = set(request.keys.values())
@@ -82,6 +98,8 @@ class Frame(_Typed):
         self.extras = [name for name in index if isinstance(name, str) and name not in frame.columns]
         super().__init__("the frame", list(frame.columns), len(frame), options)
         self._frame = frame
+        self.nested = self._those(isinstance(cell, dict) for cell in _first_cells(frame))
+        self.categorical = self._those(_is_categorical(kind) for kind in frame.dtypes)
         self._index = {options.spelling.key_of(name): name for name in self.extras}
 
     def pieces(self, request: PartRequest) -> Iterator[Piece]:
@@ -106,6 +124,16 @@ class Parquet(_Typed):
                 name for name in table.schema_arrow.names if not name.startswith("__index_level_")
             ]
             super().__init__(file.name, self._written, table.metadata.num_rows, options)
+            self._declare(table.schema_arrow)
+
+    def _declare(self, schema: Any) -> None:
+        import pyarrow as pa
+
+        kinds = [schema.field(name).type for name in self._written]
+        by_pandas = (schema.pandas_metadata or {}).get("columns", ())
+        categories = {column["field_name"] for column in by_pandas if column["pandas_type"] == "categorical"}
+        self.nested = self._those(map(pa.types.is_struct, kinds))
+        self.categorical = self._those(name in categories for name in self._written)
 
     def pieces(self, request: PartRequest) -> Iterator[Piece]:
         names = {key: self._written[place] for key, place in self._places(request).items()}
@@ -141,6 +169,6 @@ def _arrow_text(cells: Any) -> pl.Series:
 
 
 def _seekable(file: File, stream: IO[bytes]) -> IO[bytes]:
-    if stream.seekable() and not unpacker(stream.read(16)):
+    if stream.seekable() and not unpacker(stream.read(16), file.name):
         return stream
     return io.BytesIO(b"".join(unpacked(file)))

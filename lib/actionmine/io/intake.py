@@ -1,20 +1,22 @@
 """Opens whatever users name as input."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import polars as pl
 
 from actionmine.base.cells import commonest_spellings
 from actionmine.base.errors import UserError, unknown
-from actionmine.flow import ROWS, Engine, Record, part_key
+from actionmine.flow import ROWS, Block, Engine, Record, part_key
 from actionmine.io.files import is_url
 from actionmine.io.formats import as_frame, find_inputs, input_names, open_file
 from actionmine.io.options import ReadOptions
-from actionmine.io.parts import Part, PartRequest, Skipped, check_one_kind
+from actionmine.io.parts import Part, PartRequest, check_one_kind
 from actionmine.io.purpose import PLAIN, Purpose
 from actionmine.io.remote import Remote
+from actionmine.io.selection import Selected, Selection
+from actionmine.io.tallies import SKIPPED, Tallied
 
 _POSITIONS_PER_PART = 1 << 44
 
@@ -22,21 +24,34 @@ _POSITIONS_PER_PART = 1 << 44
 class Intake:
     """One or more inputs, read as one table."""
 
-    def __init__(self, parts: Sequence[Part], options: ReadOptions, empty_files: int = 0) -> None:
+    def __init__(
+        self, parts: Sequence[Part], options: ReadOptions, purpose: Purpose, left_out: Counter[str]
+    ) -> None:
+        """`left_out` tallies the files that gave no part."""
         check_one_kind(parts)
-        self._parts, self._options, self._empty_files = parts, options, empty_files
+        self._parts, self._options, self._purpose, self._left_out = parts, options, purpose, left_out
         self.spelling = options.spelling
         self._key_of = options.spelling.key_of
-        self.is_remote = any(isinstance(part, Remote) for part in parts)
+        self.is_remote = any(part.is_remote for part in parts)
         self.is_posts = parts[0].is_posts
         self.decimal_mark = _agreed({part.decimal_mark for part in parts})  # None where formats leave it open
         self.delimiter = _agreed({part.delimiter for part in parts})
         columns = self._by_key([name for part in parts for name in part.columns])
         self.columns = list(columns.values())
         self._names = self._by_key([name for part in parts for name in part.extras]) | columns
+        self._nested = {self._key_of(name) for part in parts for name in part.nested}
+        self.categorical = {self._names[self._key_of(name)] for part in parts for name in part.categorical}
+        self._conditions: dict[str, tuple[str, ...]] = {}
+        for name, value in options.where:
+            aliases = [name, *purpose.usual_names.get(self._key_of(name), ())]
+            column = next(filter(None, map(self.find, aliases)), None) or self.column(name, "--where")
+            self._conditions[column] = (*self._conditions.get(column, ()), value)
+        self._selection: Selection | None = None  # of the latest reading
 
     def find(self, name: str) -> str | None:
-        """The column that a user means by `name`, if there is one."""
+        """The column, or the nested field, that a user means by `name`, if there is one."""
+        if path := self._path(name):
+            return ".".join(path)
         return self._names.get(self._key_of(name))
 
     def column(self, name: str, flag: str) -> str:
@@ -60,20 +75,44 @@ class Intake:
 
         With `compact`, columns may be Enums instead, which are far quicker to store and to count.
         """
-        keys = {column: self._key_of(column) for column in columns}
-        for column in columns:
+        for column in (*columns, *self._conditions):
             if column.startswith("^") and column.endswith("$"):  # Polars would take it for a pattern
                 raise UserError(f"The column name {column!r} may not start with ^ and end with $. Rename it.")
+        fields = {name: path for name in (*columns, *self._conditions) if (path := self._path(name))}
+        text = self.find(self._purpose.text_column) if self._purpose.text_column else None
+        selection = self._selection = Selection(
+            tuple(columns), fields, self._conditions, text if text in columns else None, self.spelling
+        )
+        keys = {column: self._key_of(column) for column in selection.read_columns}
         for part in self._parts:
             part.check_has(keys, self._options)
+        tally = self._left_out.copy()
         for number, part in enumerate(self._parts):
-            pieces = part.pieces(PartRequest(keys, number * _POSITIONS_PER_PART, shares_files, compact))
-            yield from ((part_key(part_key(ROWS, number), at), piece) for at, piece in enumerate(pieces))
-        if self._empty_files:
-            yield (
-                part_key(ROWS, len(self._parts)),
-                Skipped(Counter({"files with no rows": self._empty_files})),
-            )
+            first = number * _POSITIONS_PER_PART
+            request = PartRequest(keys, first, shares_files, compact, self._purpose.keeps_empty_rows)
+            for at, piece in enumerate(part.pieces(request)):
+                key = part_key(part_key(ROWS, number), at)
+                if isinstance(piece, Tallied):
+                    tally.update(piece.counts)
+                elif selection.is_idle:
+                    yield key, piece
+                elif isinstance(piece, Block):
+                    yield key, Selected(piece, selection)
+                elif (kept := selection.apply(piece, tally)).height:
+                    yield key, kept
+        if tally:
+            yield part_key(ROWS, len(self._parts)), Tallied(tally)
+
+    def check_tally(self, tally: Mapping[str, int]) -> None:
+        """Refuse what shows only once all rows are read, given the tally of the step that read them."""
+        if self._selection:
+            self._selection.check(tally)
+
+    def _path(self, name: str) -> tuple[str, ...]:
+        """A nested field's column and keys; nothing for any other name."""
+        column, *keys = self._key_of(name).split(".")
+        is_field = keys and all(keys) and column in self._nested and self._key_of(name) not in self._names
+        return (self._names[column], *keys) if is_field else ()
 
     def _by_key(self, names: list[str]) -> dict[str, str]:
         """In the order of first appearance, and in the commonest spelling."""
@@ -94,7 +133,7 @@ def open_intake(inputs: Any, options: ReadOptions, engine: Engine, purpose: Purp
     if frame := as_frame(inputs, options):
         if not frame.has_rows or not frame.columns:
             raise UserError("The frame is empty. Give one with rows and named columns.")
-        return Intake([frame], options)
+        return Intake([frame], options, purpose, Counter())
     found = find_inputs(input_names(inputs), options, engine)
     opened: list[Part | None] = []
     first_remote = None
@@ -109,7 +148,9 @@ def open_intake(inputs: Any, options: ReadOptions, engine: Engine, purpose: Purp
                 first_remote, part = part, Remote(item, part, options, purpose)
             opened.append(part)
     if parts := [part for part in opened if part and part.has_rows]:
-        return Intake(parts, options, len(found) - len(parts))
+        return Intake(
+            parts, options, purpose, +Counter({SKIPPED + "files with no rows": len(found) - len(parts)})
+        )
     if header := next(filter(None, opened), None):
         raise UserError(f"{header.name}: has a header but no rows. Export it again with its data.")
     fault = "is empty, or all its lines are broken" if options.skip_bad else "is empty"

@@ -14,24 +14,17 @@ from actionmine.base.errors import UserError
 from actionmine.flow import Block
 from actionmine.flow.places import File
 from actionmine.io import limits
+from actionmine.io.archives import unpacked
 from actionmine.io.files import LocalFile
 from actionmine.io.json_values import Document, cell_of, decode_object
 from actionmine.io.options import ReadOptions
-from actionmine.io.parts import SKIPPED, Part, PartRequest, Piece, bad_line, check_names, column_name
+from actionmine.io.parts import Part, PartRequest, Piece, bad_line, check_names, column_name
 from actionmine.io.purpose import Purpose
-from actionmine.io.streams import (
-    decoded,
-    encoding_of,
-    plain_line_ends,
-    too_long,
-    unpacked,
-    unpacker,
-    whole_lines,
-)
+from actionmine.io.streams import TextFile, plain_line_ends, too_long, whole_lines
+from actionmine.io.tallies import SKIPPED, Tallied, noted
 
 _SAMPLE_ROWS = 200
 _TWEET_BLOCKS = 4  # a tweet is kilobytes of JSON, so a block of them is this many times the usual size
-_NOT_ASCII = bytes(range(128, 256))  # the head may end in half a character
 
 Faults = list[tuple[int, str]]  # a line's place in its block, and what is wrong with it
 
@@ -72,17 +65,18 @@ class Json(Part):
     decimal_mark = "."
 
     def __init__(
-        self, file: File, head: bytes, chunks: Iterator[bytes], options: ReadOptions, purpose: Purpose
+        self, text: TextFile, head: bytes, chunks: Iterator[bytes], options: ReadOptions, purpose: Purpose
     ) -> None:
-        self.name = file.name
-        self._file, self._options = file, options
-        self._encoding = options.encoding or encoding_of(head.rstrip(_NOT_ASCII), file.name)
-        self._is_document = _is_document(head.decode(self._encoding, "replace"))
+        file, self.name = text.file, text.name
+        self._text, self._file, self._options = text, file, options
+        self._has_newlines = b"\n" in head
+        self._is_document = _is_document(head.decode(text.encoding, "replace"))
         sample = list(itertools.islice(self._objects(chunks, limits.HEAD_BYTES), _SAMPLE_ROWS))
         self.has_rows = bool(sample)
         self._posts = purpose.post_format(sample) if purpose.post_format else None
         if self._posts:
             self.is_posts, self.columns, self.extras = True, self._posts.columns, self._posts.fields(sample)
+            self.nested = self.extras
             self._spellings = {name: options.spelling.key_of(name) for name in (*self.extras, *self.columns)}
             return
         if len(sample) == 1 and sample[0] and any(map(_is_table, sample[0].values())):
@@ -96,8 +90,11 @@ class Json(Part):
         self._spellings = self._keys(rows)
         names = {key: column_name(name) for name, key in reversed(self._spellings.items())}
         self.columns = options.columns or [names[key] for key in dict.fromkeys(self._spellings.values())]
+        flat = {options.spelling.key_of(k) for row in sample for k, v in row.items() if _is_flat(v)}
+        self.nested = [name for name in self.columns if options.spelling.key_of(name) not in flat]
 
     def pieces(self, request: PartRequest) -> Iterator[Piece]:
+        yield Tallied(noted(self._text.encoding, self._text.note))
         size = limits.BLOCK_BYTES * (_TWEET_BLOCKS if self.is_posts else 1)
         if request.shares_files and self._is_plain():
             yield from (_Lines(self, request, lines, lines.start) for lines in self._ranges(size))
@@ -160,11 +157,7 @@ class Json(Part):
             yield from rows
 
     def _is_plain(self) -> bool:
-        if not isinstance(self._file, LocalFile) or self._is_document or self._encoding != "utf-8":
-            return False
-        with self._file.open() as stream:
-            start = stream.read(limits.HEAD_BYTES)
-        return not unpacker(start) and b"\n" in start
+        return self._has_newlines and not self._is_document and self._text.is_seekable
 
     def _ranges(self, size: int) -> Iterator[_Range]:
         start, total = 0, self._file.size
@@ -178,8 +171,8 @@ class Json(Part):
                 start = stream.tell()
 
     def _texts(self, chunks: Iterator[bytes], size: int) -> Iterator[_Text]:
-        if self._is_document or self._encoding != "utf-8":  # else a stray byte breaks only its own line
-            chunks = decoded(chunks, self.name, self._encoding)
+        if self._is_document or self._text.encoding != "utf-8":  # else a stray byte breaks only its own line
+            chunks = self._text.decoded(chunks)
         if not self._is_document:
             for first, lines in whole_lines(chunks, self.name):
                 yield _Text(lines, range(first, first + len(lines)))
@@ -234,6 +227,10 @@ def _is_document(head: str) -> bool:
             decode_object(line.encode())
             return False
     return first.startswith("{") and bool(others) and not others[0].startswith('{"')
+
+
+def _is_flat(value: Any) -> bool:
+    return value is not None and value != "NaN" and not isinstance(value, dict)
 
 
 def _is_table(value: Any) -> bool:

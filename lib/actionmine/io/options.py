@@ -1,7 +1,8 @@
 """The options that say how input is read."""
 
 import codecs
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,10 +33,31 @@ def _delimiter(value: Any) -> str:
     return mark
 
 
+def _conditions(value: Any) -> tuple[tuple[str, str], ...]:
+    """`COLUMN=VALUE`, several of those, or a mapping from a column to its value or values."""
+    pairs: list[Any] = []
+    if isinstance(value, Mapping):
+        for column, wanted in value.items():
+            is_several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
+            pairs += [(column, one) for one in wanted] or [()] if is_several else [(column, wanted)]
+    else:
+        items = [value] if isinstance(value, str) else value
+        pairs = [re.split("==?", item, maxsplit=1) if isinstance(item, str) else item for item in items]
+    if any(len(pair) != 2 or not text(pair[0]) or text(pair[0])[-1] in "!<>" for pair in pairs):
+        raise ValueError("COLUMN=VALUE, such as plan=basic")
+    return tuple(dict.fromkeys((text(column), "" if one is None else text(one)) for column, one in pairs))
+
+
+_conditions.takes_list = True  # type: ignore[attr-defined]  # a value may hold commas
+
+
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions(Options):
     """Input."""
 
+    where: tuple[tuple[str, str], ...] = option(
+        (), _conditions, "COLUMN=VALUE", "keep only the rows that match; may be repeated", repeat=True
+    )
     columns: tuple[str, ...] = option((), _column_names, "A,B", "the column names, for files with no header")
     delimiter: str | None = option(None, _delimiter, "MARK", "what parts cells (default: , ; tab or |)")
     no_quotes: bool = switch("take quotation marks as ordinary text, as some TSV files need")

@@ -2,8 +2,7 @@
 
 import unicodedata
 from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -13,8 +12,6 @@ from actionmine.base.errors import UserError
 from actionmine.flow import POSITION, Block
 from actionmine.io import limits
 from actionmine.io.options import ReadOptions
-
-SKIPPED = "skipped: "  # starts a tally key, and a plural reason follows
 
 Piece = pl.DataFrame | Block
 
@@ -27,6 +24,7 @@ class PartRequest:
     first_position: int
     shares_files: bool
     compact: bool = False
+    keeps_empty_rows: bool = False
 
     def frame(self, cells: Mapping[str, pl.Series], offset: int, rows: int) -> pl.DataFrame:
         """From cells by key. `offset` rises through the part by at least the number of rows."""
@@ -44,8 +42,11 @@ class Part(ABC):
     name: str
     columns: Sequence[str]
     extras: Sequence[str] = ()  # columns that are read only when a user names them
+    nested: Collection[str] = ()  # columns of JSON objects, whose fields can be named with dots
+    categorical: Collection[str] = ()  # columns that the format declares to be categories
     has_rows = True
     is_posts = False
+    is_remote = False
     is_sparse = False  # a column that it lacks is a missing cell, and no mistake
     decimal_mark: str | None = None
     delimiter: str | None = None
@@ -62,17 +63,6 @@ class Part(ABC):
                 f"{self.name}: has no column {lacking[0]!r}, which another input has. Its columns are "
                 f"{', '.join(map(repr, self.columns[:20]))}. Give files with the same columns, in any order."
             )
-
-
-@dataclass(frozen=True)
-class Skipped(Block):
-    """Carries what the driver skipped to the tally of the step that reads the input."""
-
-    reasons: Counter[str]
-
-    def frames(self, key: str, tally: Counter[str]) -> Iterator[tuple[str, pl.DataFrame]]:
-        tally.update({SKIPPED + reason: count for reason, count in self.reasons.items()})
-        return iter(())
 
 
 def column_name(written: object) -> str:
@@ -96,9 +86,7 @@ def check_names(names: Sequence[str], where: str, options: ReadOptions, advice: 
 
 def check_one_kind(parts: Sequence[Part]) -> None:
     if len(names := {part.is_posts: part.name for part in parts}) > 1:
-        raise UserError(
-            f"{names[True]} holds the API's tweets, but {names[False]} holds a table. Read them apart."
-        )
+        raise UserError(f"{names[True]} holds posts, but {names[False]} holds a table. Read them apart.")
 
 
 def bad_line(name: str, line: int, fault: str, cure: str = "Mend it") -> UserError:

@@ -11,16 +11,20 @@ from actionmine.flow import Block, part_key
 from actionmine.flow.places import File
 from actionmine.io.formats import open_file
 from actionmine.io.options import ReadOptions
-from actionmine.io.parts import SKIPPED, Part, PartRequest, Piece, check_one_kind
+from actionmine.io.parts import Part, PartRequest, Piece, check_one_kind
 from actionmine.io.purpose import Purpose
+from actionmine.io.tallies import SKIPPED
 
 
 class Remote(Part):
     """Taken to be like `first` until a task opens it."""
 
+    is_remote = True
+
     def __init__(self, file: File, first: Part, options: ReadOptions, purpose: Purpose) -> None:
         self.name, self.columns, self.extras = file.name, first.columns, first.extras
         self.is_posts, self.is_sparse = first.is_posts, first.is_sparse
+        self.nested, self.categorical = first.nested, first.categorical
         self.decimal_mark, self.delimiter = first.decimal_mark, first.delimiter
         self.file, self._first, self._options, self._purpose = file, first, options, purpose
 

@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from actionmine.io.atomic import Staging
-from actionmine.io.parts import SKIPPED
+from actionmine.io.tallies import SKIPPED, notes_in, with_prefix
 from actionmine.io.writers import csv_chunks, text_chunks
 
 Frames = Callable[[], Iterable[pl.DataFrame]]
@@ -55,9 +55,6 @@ def made_ahead(make: Callable[[Any], bytes], batches: Iterable[Any]) -> Iterator
 
 
 def reading_summary(rows: int, tally: Mapping[str, int]) -> list[str]:
-    """Sentences on the rows that were read, and on what the reading step's tally says was skipped."""
-    reasons = sorted(
-        (key.removeprefix(SKIPPED), n) for key, n in tally.items() if key.startswith(SKIPPED) and n
-    )
-    skipped = [f"Skipped {reason}: {count:,}." for reason, count in reasons]
-    return [f"Read {rows:,} row{'s' * (rows != 1)}.", *skipped]
+    """Sentences on the rows that were read, and on what the reading step's tally says of them."""
+    skipped = [f"Skipped {reason}: {count:,}." for reason, count in with_prefix(tally, SKIPPED).items()]
+    return [f"Read {rows:,} row{'s' * (rows != 1)}.", *skipped, *notes_in(tally)]

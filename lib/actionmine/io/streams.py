@@ -1,121 +1,83 @@
 """From a file's bytes to lines of UTF-8, a few megabytes at a time."""
 
 import codecs
-import gzip
-import io
+import itertools
 import os
 import re
-import zlib
-from collections.abc import Callable, Generator, Iterable, Iterator
-from typing import IO, Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from actionmine.base.errors import UserError
 from actionmine.flow.places import File
 from actionmine.io import limits
+from actionmine.io.archives import is_packed, unpacked
 from actionmine.io.files import LocalFile, local_path
 
-_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be"]
+# Offered Windows-1250 as well, the library took a fifth of our Western test tables for it: a table has
+# too few words to tell code pages apart.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_READ_AS_UTF8 = ("ascii", "utf-8-sig")
 
 
-def _open_bz2(stream: Any) -> Any:
-    import pyarrow as pa  # Python's own reader takes a damaged later stream for the end
+@dataclass(frozen=True)
+class TextFile:
+    file: File
+    encoding: str
+    note: str | None = None  # for the summary, on an encoding other than UTF-8
 
-    return pa.CompressedInputStream(pa.PythonFile(stream, "r"), "bz2")
+    @property
+    def name(self) -> str:
+        return self.file.name
 
+    @property
+    def is_seekable(self) -> bool:
+        """Whether any task on this machine can read lines from its middle."""
+        return isinstance(self.file, LocalFile) and self.encoding == "utf-8" and not is_packed(self.file)
 
-_ARCHIVES: dict[bytes, Callable[[Any], Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh[1-9](1AY&SY|\x17rE8P)": _open_bz2,
-}
+    def lines(self) -> Iterator[tuple[int, bytes]]:
+        return whole_lines(self.decoded(unpacked(self.file)), self.name)
 
-
-class _Rewound(io.BufferedIOBase):
-    """A stream whose first bytes were already taken. A cluster's streams cannot seek."""
-
-    def __init__(self, taken: bytes, stream: IO[bytes]) -> None:
-        self._taken, self._stream = taken, stream
-
-    def readable(self) -> bool:
-        return True
-
-    def read(self, size: Any = None) -> bytes:
-        taken, self._taken = self._taken[:size], self._taken[size:]
-        return taken + self._stream.read(size - len(taken))
-
-
-def unpacker(start: bytes) -> Callable[[Any], Any] | None:
-    return next((unpack for magic, unpack in _ARCHIVES.items() if re.match(magic, start)), None)
-
-
-def is_transfer_failure(error: Exception) -> bool:
-    """Whether the disk or the cluster failed. Libraries report damaged contents with a bare OSError."""
-    is_damage = type(error) in (OSError, gzip.BadGzipFile) and not getattr(error, "errno", None)
-    return isinstance(error, OSError) and not is_damage
-
-
-def unpacked(file: File, size: int | None = None) -> Generator[bytes, None, None]:
-    """The file's bytes. Its first bytes, not its name, say whether it is compressed."""
-    with file.open() as raw:
-        start = raw.read(16)
-        unpack = unpacker(start)
-        stream = unpack(_Rewound(start, raw)) if unpack else _Rewound(start, raw)
+    def decoded(self, chunks: Iterable[bytes], line: int = 1) -> Iterator[bytes]:
+        """As UTF-8. The chunks are the file's, from the start of `line`."""
         try:
-            while chunk := stream.read(size or limits.BLOCK_BYTES):
-                yield chunk
-        except (EOFError, OSError, zlib.error) as error:
-            if not unpack or is_transfer_failure(error):
-                raise
+            for text in codecs.iterdecode(chunks, self.encoding):
+                line += text.count("\n")
+                yield text.encode()
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                line += error.object[: error.start].count(b"\n")
             raise UserError(
-                f"{file.name}: the archive is truncated or damaged ({error}). Copy or download it again."
+                f"{self.name}, line {line}: is not text in {self.encoding}. "
+                "Save the file as UTF-8, or name its encoding, as in --encoding cp1252."
             ) from None
 
 
-def _is_wide(sample: bytes) -> bool:
-    return sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or sample[:100].count(0) > 3
+def open_text(file: File, chunks: Iterator[bytes], given: str | None) -> tuple[TextFile, Iterator[bytes]]:
+    """From the file's chunks, which are handed back from their start."""
+    import chardet
 
-
-def encoding_of(sample: bytes, name: str) -> str:
-    # Any UTF-8 in it makes it UTF-8, so that a stray byte is refused rather than garbling the rest.
-    if not _is_wide(sample) and (sample.isascii() or not sample.decode(errors="ignore").isascii()):
-        return "utf-8"
-    from charset_normalizer import from_bytes
-
-    candidates = ["cp1252"]
-    if _is_wide(sample):
-        candidates, sample = _WIDE_ENCODINGS, sample[: len(sample) // 2 * 2]
-        if re.search(rb"[\xd8-\xdb]", sample[-2:]):  # perhaps half an emoji
-            sample = sample[:-2]
-    if match := from_bytes(sample, cp_isolation=candidates, threshold=1.0).best():
-        return match.encoding
-    raise UserError(
-        f"{name}: is not text in UTF-8, UTF-16 or Windows-1252. If it is text, name its --encoding."
+    taken = list(itertools.islice(chunks, limits.SAMPLE_BYTES // limits.HEAD_BYTES + 1))
+    sample = b"".join(taken)
+    found = (
+        given
+        or chardet.detect(
+            sample, max_bytes=limits.SAMPLE_BYTES, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
+        )["encoding"]
     )
+    encoding = codecs.lookup(found or "utf-8").name
+    encoding = "utf-8" if encoding in _READ_AS_UTF8 else encoding
+    return TextFile(file, encoding, _note(sample, encoding)), itertools.chain(taken, chunks)
 
 
-def decoded(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[bytes]:
-    """As UTF-8. Plain ASCII leaves the encoding open, so the first other chunk settles it."""
-    decoder = None
-    line = 1
-    try:
-        for number, chunk in enumerate(chunks):
-            if not encoding and (not chunk.isascii() or (number == 0 and _is_wide(chunk))):
-                if chunk[-1] > 127:  # perhaps half a character
-                    chunk += next(chunks, b"")
-                encoding = encoding_of(chunk, name)
-            if encoding:
-                decoder = decoder or codecs.getincrementaldecoder(encoding)()
-                chunk = decoder.decode(chunk).encode()
-            line += chunk.count(b"\n")
-            yield chunk
-        if decoder:
-            yield decoder.decode(b"", final=True).encode()
-    except UnicodeError as error:
-        if isinstance(error, UnicodeDecodeError):
-            line += error.object[: error.start].count(b"\n")
-        raise UserError(
-            f"{name}, line {line}: holds bytes that are not {encoding}. "
-            "Save the file as UTF-8, or name its encoding, as in --encoding latin-1."
-        ) from None
+def _note(sample: bytes, encoding: str) -> str | None:
+    if encoding == "utf-8":
+        return None
+    text = sample.decode(encoding, "ignore").lstrip("\ufeff")
+    if encoding.startswith("utf") or not (letter := re.search(r"[^\0-\x7f]", text)):
+        return f"Read as {encoding}."
+    near = text[max(letter.start() - 15, 0) : letter.end() + 15]
+    word = re.findall(r"[A-Za-z]*[^\0-\x7f](?:[A-Za-z]|[^\0-\x7f])*", near)[0]
+    return f"Read as {encoding}, which gives {word!r}. If that is garbled, name the --encoding."
 
 
 def plain_line_ends(lines: bytes) -> bytes:
@@ -127,15 +89,21 @@ def plain_line_ends(lines: bytes) -> bytes:
     return lines
 
 
-def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
-    """A small local file, such as a list of words or one document."""
-    name = os.fspath(path)
+def read_whole(file: File, encoding: str | None) -> tuple[str, str | None]:
+    """A small file's text, and the note on its encoding."""
+    opened, chunks = open_text(file, unpacked(file, limits.HEAD_BYTES), encoding)
     text = b""
-    for chunk in decoded(unpacked(LocalFile(name, local_path(name))), name, encoding):
+    for chunk in opened.decoded(chunks):
         text += chunk
         if len(text) > limits.LINE_BYTES:
-            raise too_long(name)
-    return plain_line_ends(text).decode()
+            raise too_long(file.name)
+    return plain_line_ends(text).decode(), opened.note
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    """A small local file, such as a list of words."""
+    name = os.fspath(path)
+    return read_whole(LocalFile(name, local_path(name)), None)[0]
 
 
 def whole_lines(chunks: Iterable[bytes], name: str) -> Iterator[tuple[int, bytes]]:

@@ -10,12 +10,13 @@ import polars as pl
 from actionmine.base.errors import UserError, unknown
 from actionmine.flow.places import File
 from actionmine.io import limits
+from actionmine.io.archives import unpacked
 from actionmine.io.delimited import open_delimited
 from actionmine.io.files import MemoryFile
 from actionmine.io.frames import as_text
 from actionmine.io.options import ReadOptions
 from actionmine.io.parts import Part
-from actionmine.io.streams import unpacked
+from actionmine.io.streams import TextFile
 
 
 def open_workbook(file: File, options: ReadOptions) -> Part | None:
@@ -44,8 +45,8 @@ def open_workbook(file: File, options: ReadOptions) -> Part | None:
         include_header=False
     )
     saved = MemoryFile(file.name, text.encode())
-    as_saved = dataclasses.replace(options, delimiter=",", encoding="utf-8", no_quotes=False)
-    if part := open_delimited(saved, unpacked(saved, limits.HEAD_BYTES), as_saved):
+    as_saved = dataclasses.replace(options, delimiter=",", no_quotes=False)
+    if part := open_delimited(TextFile(saved, "utf-8"), unpacked(saved, limits.HEAD_BYTES), as_saved):
         # Numbers that were stored as text may be written either way.
         has_commas = any(cells.str.contains(r"^\W*[\d.\s]+,\d+\W*$").any() for cells in table)
         part.decimal_mark = None if has_commas else "."

@@ -13,12 +13,19 @@ from actionmine.io.formats import input_names, is_frame
 from actionmine.io.intake import Intake, open_intake
 from actionmine.io.purpose import Purpose
 from actionmine.io.results import Result
+from actionmine.tweets.columns import USUAL_NAMES
 from actionmine.tweets.posts import post_format
+from actionmine.tweets.recipe import SENTIMENT, TEXT
 
 
 def open_input(inputs: Any, options: Any, engine: Engine) -> Intake:
     """A command's input, which may be posts. `options` are the command's, whose group `read` says how."""
-    return open_intake(inputs, options.read, engine, Purpose(post_format))
+    given = {field.name: value for field, value in options.all_values()}
+    text, label = given.get("text_column"), given.get("label_column")
+    usual_names = USUAL_NAMES | {
+        name: (column,) for name, column in ((TEXT, text), (SENTIMENT, label)) if column
+    }
+    return open_intake(inputs, options.read, engine, Purpose(post_format, usual_names, text))
 
 
 @contextmanager

@@ -16,11 +16,6 @@ from actionmine.tables.binning import interval_names
 Kind = Literal["text", "words", "numbers", "intervals", "topic"]
 
 
-def text_keys(cleaned: pl.Series, spelling: Spelling) -> pl.Series:
-    """What text cells match by. Spreadsheets and data frames turn 1 into 1.0."""
-    return spelling.key(cleaned).str.replace(r"^(-?[0-9]+)\.0+$", "$1")
-
-
 @dataclass(frozen=True, eq=False)
 class Column:
     """Code 0 is a missing or unseen cell, and code c is `values[c - 1]`."""
@@ -28,7 +23,7 @@ class Column:
     name: str
     kind: Kind
     values: pl.Series  # as they print
-    # Rising. By kind: each value's `text_keys`; the words themselves; the numbers; the cuts.
+    # Rising. By kind: each value's `value_keys`; the words themselves; the numbers; the cuts.
     keys: pl.Series
     decimal_mark: str = "."
     chosen_from: int = 0  # how many candidates the labels picked its values from, or the column itself
@@ -115,7 +110,7 @@ def encode_columns(
             "key": pl.concat([columns[number].keys for number in chosen]),
             "code": np.concatenate([np.arange(1, size + 1, dtype=np.uint32) for size in sizes]),
         }
-        keys = keys if reading == "words" else text_keys(spelling.clean(keys), spelling)
+        keys = keys if reading == "words" else spelling.value_keys(spelling.clean(keys))
         asked = pl.DataFrame({"column": column_of[places], "key": keys, "place": places})
         found = asked.join(pl.DataFrame(known), on=["column", "key"])
         codes[found["place"].to_numpy()] = found["code"].to_numpy()

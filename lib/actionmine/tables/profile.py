@@ -13,7 +13,7 @@ from actionmine.base.errors import UserError
 from actionmine.base.numbers import MARKS, show_number, to_numbers
 from actionmine.flow import TALLY, Record, Step, part_key
 from actionmine.tables.binning import MOST_UNBINNED_VALUES, equal_frequency_cuts
-from actionmine.tables.columns import Column, text_keys
+from actionmine.tables.columns import Column
 from actionmine.tables.decimal_marks import Profile
 from actionmine.tables.holdout import HELD, MINED, weighted
 from actionmine.tables.roles import ColumnRequest
@@ -137,7 +137,7 @@ class ProfileColumns(Step):
         if request.is_named or sum(len(part.counts) for part in parts) < needed:
             return None
         # Hashes, since ten million ids would not fit in memory as text.
-        hashes = np.concatenate([text_keys(part.cells, self.spelling).hash().to_numpy() for part in parts])
+        hashes = np.concatenate([self.spelling.value_keys(part.cells).hash().to_numpy() for part in parts])
         if 1 + np.count_nonzero(np.diff(np.sort(hashes))) < needed:
             return None
         return Profile(note=f"Left out {request.name!r}: nearly all its values differ. Name it to mine it.")
@@ -150,7 +150,7 @@ class ProfileColumns(Step):
         cells = pl.concat([part.cells for _, part in parts], rechunk=True)
         spellings = {
             "column": np.repeat([column for column, _ in parts], [len(part.counts) for _, part in parts]),
-            "key": text_keys(cells, self.spelling),
+            "key": self.spelling.value_keys(cells),
             "spelling": cells,
             "count": np.concatenate([part.counts for _, part in parts]),
         }

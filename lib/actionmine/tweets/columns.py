@@ -10,7 +10,7 @@ from actionmine.tweets.recipe import KEYWORD, SENTIMENT, TEXT, VERB
 ID, LANG, USER_ID = "id", "lang", "user_id"
 
 # What exports call each of the table's columns.
-_ALIASES = {
+USUAL_NAMES: dict[str, tuple[str, ...]] = {
     ID: ("id", "id_str", "tweet_id", "status_id"),
     LANG: ("lang", "user_lang", "language"),
     USER_ID: ("user_id", "user_id_str", "author_id"),
@@ -33,7 +33,7 @@ class TweetColumns:
     def __init__(self, intake: Intake, options: TweetOptions) -> None:
         self._intake, self._spelling = intake, intake.spelling
         self.origins = {TEXT: intake.column(options.text_column or TEXT, "--text-column")}
-        for name, aliases in _ALIASES.items():
+        for name, aliases in USUAL_NAMES.items():
             if found := next(filter(None, map(intake.find, aliases)), None):
                 self.origins[name] = found
         if options.label_column:
@@ -57,7 +57,10 @@ class TweetColumns:
                 raise UserError(
                     f"--flexible: {typed!r} cannot be changed. Put it in --stable, or leave it out."
                 )
-        candidates = [*_DERIVED, *(name for name in _ALIASES if name in self.origins and name not in fixed)]
+        candidates = [
+            *_DERIVED,
+            *(name for name in USUAL_NAMES if name in self.origins and name not in fixed),
+        ]
         stable = [LANG] if LANG in self.origins else []
         roles = assign_roles(options, options.decision or SENTIMENT, self.find, candidates, stable)
         if roles.decision.name == KEYWORD:

@@ -12,7 +12,7 @@ from actionmine.flow import POSITION, ROWS, TALLY, Dataset, Record, Step, part_k
 from actionmine.flow.shuffling import scatter
 from actionmine.sentiment.ngrams.counting import document_frequencies, frequency_matrix, sum_frequencies
 from actionmine.sentiment.ngrams.scores import information_gain
-from actionmine.tables.columns import Column, text_keys
+from actionmine.tables.columns import Column
 from actionmine.tables.holdout import MINED, Holdout, weighted
 from actionmine.tables.profile import UNDECIDED, decided_rows
 from actionmine.tweets.columns import ID
@@ -74,7 +74,7 @@ class LabelTweets(Step):
         is_copied = tweets[_HASH].is_duplicated()
         copies = tweets.filter(is_copied)
         cells = [self.spelling.clean(copies[name]) for name in self.origins if name != TEXT]
-        keys = [text_keys(column, self.spelling) for column in cells]
+        keys = [self.spelling.value_keys(column) for column in cells]
         id_lengths = [key.str.len_bytes() for key in keys if key.name == ID]  # shorter numbers are lower
         ordered = copies.sort(_HASH, TEXT, *id_lengths, *keys, *cells, POSITION, nulls_last=True)
         return pl.concat([tweets.filter(~is_copied), ordered])

@@ -12,7 +12,8 @@ from actionmine.base.options import Options, option, text
 from actionmine.flow import Dataset, Engine
 from actionmine.io.intake import Intake
 from actionmine.io.limits import MOST_CLASSES
-from actionmine.io.results import SKIPPED, reading_summary
+from actionmine.io.results import reading_summary
+from actionmine.io.tallies import SKIPPED
 from actionmine.sentiment.ngrams.preprocessing import text_column_option
 
 _BATCH_BYTES = 4 << 20  # of text, whose tokens take several times as much
