@@ -13,7 +13,7 @@ COPY mr_jobs /tmp/source/mr_jobs
 RUN /opt/actionmine/bin/pip install --no-cache-dir /tmp/source && rm -rf /tmp/source
 
 COPY hadoop/conf/ hadoop/docker/place.xml /opt/hadoop/etc/hadoop/
-COPY hadoop/health.py hadoop/docker/start-namenode /opt/cluster/
+COPY hadoop/health.py hadoop/make-folders hadoop/docker/start-namenode hadoop/docker/start-datanode /opt/cluster/
 
 # NodeManagers pass PATH on, so the tasks' python3 is this one too.
 ENV PATH=/opt/actionmine/bin:/opt/hadoop/bin:$PATH \

@@ -25,7 +25,7 @@ services:
 
   datanode:
     <<: *node
-    command: [hdfs, datanode]
+    command: [/opt/cluster/start-datanode]
     volumes: ["blocks:/data"]
     depends_on:
       namenode: {condition: service_healthy}

@@ -23,9 +23,13 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments: "):
             flag = message.split()[2].partition("=")[0]
-            ours = [name for name, action in self._option_string_actions.items() if _PREFIX in action.dest]
+            ours = [name for name, action in self._option_string_actions.items() if is_ours(action)]
             raise unknown("option", flag, ours, "arguments")
         raise UserError(f"{message}. See {self.prog} --help.")
+
+
+def is_ours(action: argparse.Action) -> bool:
+    return action.dest.startswith(_PREFIX)
 
 
 def add_options(parser: argparse.ArgumentParser, options: type[Options]) -> None:

@@ -1,11 +1,61 @@
-"""python -m mr_jobs.arogs"""
+"""python -m mr_jobs.arogs
+
+The chain of steps from tweets or a table to action rules, with the keys and values that each emits.
+A value is a batch of thousands of rows. Between steps, the driver reads small results, such as a
+column's cuts, and hands them to the next. A table skips the steps for tweets.
+"""
 
 from actionmine.advice.examples import with_examples
 from actionmine.flow import Engine
 from actionmine.io.intake import Intake
 from actionmine.io.results import Result
 from actionmine.pipelines.arogs import ActionOptions, action_rules
+from mr_jobs.chain import ChainStep
 from mr_jobs.command import Command
+
+# From the input to rows whose columns are known. Other commands start with these too.
+PREPARING = [
+    ChainStep(
+        "tokenize and label",
+        mapper={"rows": "tweets, parted by the hash of their text, so that copies meet"},
+        reducer={"rows": "one copy of each, with its sentiment, verb and terms"},
+    ),
+    ChainStep(
+        "hold out",  # with --holdout
+        mapper={"rows": "a table's rows, parted so that equal ones meet"},
+        reducer={"rows": "how many of each are mined, and how many held out"},
+    ),
+    ChainStep(
+        "profile columns",
+        mapper={"column": "how often each spelling occurs, for a group of columns"},
+        reducer={"column": "one column's values or cuts"},
+    ),
+    ChainStep(
+        "document frequency and information gain",
+        mapper={"terms": "for a slice of the terms, how many tweets of each class have them (DF)"},
+        reducer={"terms": "the slice's terms with the highest information gain (IG)"},
+    ),
+]
+
+FOLDING = [
+    ChainStep(
+        "fold rows",
+        mapper={"folded": "rows as codes, parted so that equal ones meet"},
+        reducer={"folded": "distinct rows, with their counts"},
+    ),
+]
+
+MINING = [
+    ChainStep("read costs", mapper={"rows": "the rows of --costs or --meta-actions"}),
+    *FOLDING,
+    ChainStep(
+        "LERS and action rules",
+        mapper={"portion": "LERS: the marked sets that one portion of the search finds"},
+        reducer={"rules": "grab rules: each schema paired with its from-sides, if the rule passes"},
+    ),
+    ChainStep("mine partitions", mapper={"rules": "with --forest, the rules of one part of the rows"}),
+    ChainStep("choose examples", mapper={"examples": "with --report, some tweets for each side of a rule"}),
+]
 
 
 class MRActionRules(Command):
@@ -14,6 +64,9 @@ class MRActionRules(Command):
     NAME = "arogs"
     EXAMPLE = "actionmine arogs customers.csv --decision Churn --from Yes --to No --stable gender,age"
     OPTIONS = ActionOptions
+
+    def steps(self) -> list[ChainStep]:
+        return [*PREPARING, *MINING]
 
     def produce(self, engine: Engine, intake: Intake, options: ActionOptions) -> Result:
         rules, prepared = action_rules(engine, intake, options)

@@ -2,6 +2,7 @@ from actionmine.flow import Engine
 from actionmine.io.intake import Intake
 from actionmine.io.results import Result
 from actionmine.pipelines.caaria import CaariaOptions, reduce_texts
+from mr_jobs.chain import ChainStep
 from mr_jobs.command import Command
 
 
@@ -11,6 +12,23 @@ class Caaria(Command):
     NAME = "caaria"
     EXAMPLE = "actionmine caaria labelled.csv > merged.jsonl"
     OPTIONS = CaariaOptions
+
+    def steps(self) -> list[ChainStep]:
+        return [
+            ChainStep(
+                "find terms",
+                mapper={
+                    "terms": "labelled rows, with their terms and signatures",
+                    "counts": "a block's rows by class",
+                    "frequencies": "how many texts have each term",
+                },
+            ),
+            ChainStep(
+                "merge rows",
+                mapper={"merged": "rows, parted into blocks of similar texts"},
+                reducer={"merged": "one block, merged"},
+            ),
+        ]
 
     def produce(self, engine: Engine, intake: Intake, options: CaariaOptions) -> Result:
         return reduce_texts(engine, intake, options)

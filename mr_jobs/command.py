@@ -1,26 +1,31 @@
 """What every command does around its pipeline: options in, one result and a summary out."""
 
+import argparse
 import atexit
 import gc
-import json
 import logging
 import signal
 import sys
 import time
+from dataclasses import replace
 from typing import Any, ClassVar
 
-from mrjob.job import MRJob
+from mrjob.protocol import StandardJSONValueProtocol, TextValueProtocol
 
 from actionmine.base.errors import UserError
 from actionmine.flow import Engine
 from actionmine.flow.engine import Progress
 from actionmine.io.intake import Intake
 from actionmine.io.results import Result
-from actionmine.pipelines.calls import open_input
-from mr_jobs.arguments import Parser, add_options, given_options
-from mr_jobs.delivery import Delivery, OutputOptions
+from mr_jobs.arguments import Parser, add_options, given_options, is_ours
+from mr_jobs.chain import ChainStep
+from mr_jobs.delivery import OutputOptions
 from mr_jobs.progress import ShownProgress
-from mr_jobs.runners.choice import make_engine
+from mr_jobs.runners.chain_runner import ChainRunner
+from mr_jobs.runners.flags import OPTIONS_OF
+from mr_jobs.runners.mrjob_private import JobHooks
+
+logging.getLogger("mrjob").addHandler(logging.NullHandler())
 
 _RUNNER_HELP = """\
 Running:
@@ -34,12 +39,16 @@ Running:
 mrjob's options for a runner, such as --jobconf, are listed by --help -r RUNNER."""
 
 
-class Command(MRJob):
-    """A subclass names its options and calls its pipeline. Its docstring heads `--help`."""
+class Command(JobHooks):
+    """A subclass names its options, lists its steps and calls its pipeline. Its docstring heads `--help`."""
 
     NAME: ClassVar[str]
     EXAMPLE: ClassVar[str]
     OPTIONS: ClassVar[type[Any]]  # Options with a group `read`
+
+    def steps(self) -> list[ChainStep]:
+        """Every step that the pipeline may run, in order. A run skips those that it does not need."""
+        return []
 
     def produce(self, engine: Engine, intake: Intake, options: Any) -> Result:
         raise NotImplementedError
@@ -83,8 +92,6 @@ class Command(MRJob):
     def load_args(self, args: list[str]) -> None:
         del self.arg_parser.error  # mrjob's stand-in, which raises a bare ValueError
         super().load_args(args)
-        if self.options.label:
-            raise UserError("--label is mrjob's name for a job. Name a column with --label-column.")
 
     def _our_parser(self) -> Parser:
         parser = Parser(
@@ -97,47 +104,53 @@ class Command(MRJob):
         add_options(parser, OutputOptions)
         return parser
 
-    def _print_help(self, options: Any) -> None:
+    def is_ours(self, action: argparse.Action) -> bool:
+        return is_ours(action)
+
+    def print_help(self, runner: str | None) -> None:
         self._our_parser().print_help()
-        if options.runner:
-            super()._print_help(options)
+        if runner in OPTIONS_OF:
+            self.print_runner_help(OPTIONS_OF[runner])
 
     def make_options(self, given: dict[str, Any]) -> Any:
         return self.OPTIONS.from_keywords(given)
 
-    def run_job(self) -> None:
-        start = time.perf_counter()
-        options = self.make_options(given_options(self.options, self.OPTIONS))
-        output = OutputOptions(**given_options(self.options, OutputOptions))
+    def output_options(self) -> OutputOptions:
+        return OutputOptions(**given_options(self.options, OutputOptions))
+
+    def input_names(self) -> list[str]:
         if not self.options.args and sys.stdin.isatty():
             raise UserError(f"name an input, as in: {self.EXAMPLE}")
-        inputs = self.options.args or ["-"]
-        if self.options.verbose:
+        return self.options.args or ["-"]
+
+    def make_runner(self) -> ChainRunner:
+        return ChainRunner(self)
+
+    def output_protocol(self) -> Any:
+        """`parse_output` yields (None, record), or (None, line) with --format csv or text."""
+        is_json = self.output_options().format in (None, "jsonl")
+        return StandardJSONValueProtocol() if is_json else TextValueProtocol()
+
+    def execute(self) -> None:
+        self.run_job()  # a task is a StepJob, and never a command
+
+    def run_job(self) -> None:
+        start = time.perf_counter()
+        flags, output = self.options, self.output_options()
+        if flags.verbose:
             self.set_up_logging(verbose=True)
+        prints = not flags.output_dir if flags.cat_output is None else flags.cat_output
+        if not (output.format or flags.output_dir) and self.stdout.isatty():
+            output = replace(output, format="text")
+        with self.make_runner() as runner:
+            progress = Progress() if flags.quiet else ShownProgress()
+            runner.run_into(self.stdout if prints else None, progress, output)
+        if not flags.quiet:
+            lines = [*runner.summary, f"{time.perf_counter() - start:.2f} seconds.\n"]
+            self._tell("\n".join(lines))
+
+    def _tell(self, text: str) -> None:
+        if self.stderr is getattr(sys.stderr, "buffer", sys.stderr):
+            print(text, end="", file=sys.stderr)  # in the terminal's encoding
         else:
-            logging.getLogger("mrjob").addHandler(logging.NullHandler())
-        progress = Progress() if self.options.quiet else ShownProgress()
-        with make_engine(self, progress) as engine:
-            delivery = Delivery(self.NAME, engine, inputs, options, output, self.options.output_dir)
-            result = self.produce(engine, open_input(inputs, options, engine), options)
-            progress.close()
-            if output.timings:
-                result.files[output.timings] = lambda: json.dumps(_timings(engine), indent=1).encode()
-            delivery.deliver(result)
-        if not self.options.quiet:
-            print(*result.summary, f"{time.perf_counter() - start:.2f} seconds.", sep="\n", file=sys.stderr)
-
-
-def _timings(engine: Engine) -> list[dict[str, Any]]:
-    return [
-        {
-            "step": run.name,
-            "seconds": run.seconds,
-            "in_driver": run.in_driver,
-            "tasks": [
-                {"phase": task.phase, "seconds": task.seconds, "bytes_read": task.bytes_read}
-                for task in run.output.reports()
-            ],
-        }
-        for run in engine.history
-    ]
+            self.stderr.write(text.encode(errors="backslashreplace"))

@@ -4,8 +4,9 @@ import dataclasses
 import os
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import IO
 
 from actionmine.base.errors import UserError
 from actionmine.base.options import Options, one_of, option, output_path, path, switch
@@ -41,8 +42,10 @@ class Delivery:
         options: Options,
         output: OutputOptions,
         folder: str | None,
+        out: IO[bytes] | None,
     ) -> None:
-        self._format = output.format or ("text" if sys.stdout.isatty() and not folder else "jsonl")
+        self._format = output.format or "jsonl"
+        self._out = out
         self._scratch = engine.spool.folder
         self._folder = folder
         self._remote = engine.remote_folder(folder) if folder and files.is_url(folder) else None
@@ -65,7 +68,7 @@ class Delivery:
             else:
                 _check_outside_inputs(folder, inputs)
                 written += [("--output-dir", target) for target in targets]
-        check_apart(written, read, uses_stdout=not folder)
+        check_apart(written, read, uses_stdout=out is getattr(sys.stdout, "buffer", sys.stdout))
 
     def deliver(self, result: Result) -> None:
         """Raises BrokenPipeError, with every file in place, if the reader of standard output has left."""
@@ -76,22 +79,21 @@ class Delivery:
             Staging() as staging,
             tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=str(self._scratch)) as held,
         ):
+            if self._out and (self._folder or not result.is_in_memory):
+                for chunk in chunks:  # all of it first, so that a late error prints none
+                    held.write(chunk)
+                chunks = _from_start(held)
             if self._remote:
                 with finished.open("wb") as file:
                     file.writelines(chunks)
             elif self._folder:
                 staging.write(files.local_path(self._folder) / self._name, chunks)
-            elif not result.is_in_memory:
-                for chunk in chunks:  # all of it first, so that a late error prints none
-                    held.write(chunk)
-                held.seek(0)
-                chunks = iter(lambda: held.read(1 << 20), b"")
             for name, contents in result.files.items():
                 staging.write(name, contents())
             if self._remote:
                 self._remote.put(finished, self._name)
-            elif not self._folder:
-                reader_left = not _print(chunks)
+            if self._out:
+                reader_left = not _print(_from_start(held) if self._folder else chunks, self._out)
         for name in self._stale:
             if self._remote:
                 self._remote.remove(name)
@@ -101,16 +103,21 @@ class Delivery:
             raise BrokenPipeError
 
 
-def _print(chunks: Iterable[bytes]) -> bool:
+def _from_start(file: IO[bytes]) -> Iterator[bytes]:
+    file.seek(0)
+    return iter(lambda: file.read(1 << 20), b"")
+
+
+def _print(chunks: Iterable[bytes], out: IO[bytes]) -> bool:
     """False if the reader left before the end."""
     try:
         for chunk in chunks:
             rest = memoryview(chunk)
             while rest:  # under PYTHONUNBUFFERED, a write may take only a part
-                rest = rest[sys.stdout.buffer.write(rest) :]
-        sys.stdout.buffer.flush()
+                rest = rest[out.write(rest) :]
+        out.flush()
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), out.fileno())  # or Python tries again at exit
         if not isinstance(error, BrokenPipeError):
             raise
         return False

@@ -4,6 +4,8 @@ from actionmine.flow import Engine
 from actionmine.io.intake import Intake
 from actionmine.io.results import Result
 from actionmine.pipelines.enrich import EnrichOptions, enrich_tweets
+from mr_jobs.arogs import PREPARING
+from mr_jobs.chain import ChainStep
 from mr_jobs.command import Command
 
 
@@ -13,6 +15,16 @@ class MREnrich(Command):
     NAME = "enrich"
     EXAMPLE = "actionmine enrich inputs/tweets.jsonl --format csv"
     OPTIONS = EnrichOptions
+
+    def steps(self) -> list[ChainStep]:
+        return [
+            *PREPARING,
+            ChainStep(
+                "build the table",
+                mapper={"rows": "rows as they are mined, under the key of the block that they were read in"},
+                reducer={"rows": "that block, back in input order"},
+            ),
+        ]
 
     def produce(self, engine: Engine, intake: Intake, options: EnrichOptions) -> Result:
         return enrich_tweets(engine, intake, options)

@@ -8,6 +8,7 @@ from actionmine.flow import Engine
 from actionmine.io.intake import Intake
 from actionmine.io.results import Result
 from actionmine.pipelines.recommend import RecommendOptions, advise
+from mr_jobs.chain import ChainStep
 from mr_jobs.command import Command
 
 
@@ -22,6 +23,17 @@ class MRRecommend(Command):
         if "rules" not in given:
             raise UserError("name the rules that `actionmine arogs --save FILE` wrote, with --rules FILE.")
         return RecommendOptions.from_keywords(given)
+
+    def steps(self) -> list[ChainStep]:
+        return [
+            ChainStep(
+                "recommend",
+                mapper={
+                    "advice": "a block of objects, with their best actions",
+                    "clues": "hints at the decimal mark",
+                },
+            ),
+        ]
 
     def produce(self, engine: Engine, intake: Intake, options: RecommendOptions) -> Result:
         return advise(engine, intake, read_rules(str(options.rules)), options)

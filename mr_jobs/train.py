@@ -4,7 +4,13 @@ from actionmine.flow import Engine
 from actionmine.io.intake import Intake
 from actionmine.io.results import Result
 from actionmine.pipelines.train import TrainOptions, train_to_file
+from mr_jobs.chain import ChainStep
 from mr_jobs.command import Command
+from mr_jobs.features import SELECTING
+
+VECTORIZING = ChainStep(
+    "find terms", mapper={"batch": "labelled texts as counts of terms", "labels": "the texts of each class"}
+)
 
 
 class Train(Command):
@@ -13,6 +19,9 @@ class Train(Command):
     NAME = "train"
     EXAMPLE = "actionmine train reviews.csv --model sentiment.model"
     OPTIONS = TrainOptions
+
+    def steps(self) -> list[ChainStep]:
+        return [*SELECTING, VECTORIZING]
 
     def produce(self, engine: Engine, intake: Intake, options: TrainOptions) -> Result:
         return train_to_file(engine, intake, options)

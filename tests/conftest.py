@@ -30,6 +30,33 @@ class Run:
         return [json.loads(line) for line in self.out.splitlines()]
 
 
+def job_class(name):
+    members = vars(import_module(f"mr_jobs.{name}")).values()
+    return next(
+        member
+        for member in members
+        if isinstance(member, type) and issubclass(member, Command) and vars(member).get("NAME") == name
+    )
+
+
+@pytest.fixture
+def make_job():
+    return lambda name, *arguments: job_class(name)(["--no-conf", *map(str, arguments)])
+
+
+@pytest.fixture
+def run_job(make_job):
+    """A command's records, by mrjob's own way of running a job."""
+
+    def records(name, *arguments, stdin=None):
+        job = make_job(name, *arguments).sandbox(stdin=stdin)
+        with job.make_runner() as runner:
+            runner.run()
+            return [record for _, record in job.parse_output(runner.cat_output())]
+
+    return records
+
+
 @pytest.fixture
 def run(capsysbinary):
     """Run a whole command: in this process, or in a new one when `-r` or `stdin` is given."""
@@ -40,14 +67,8 @@ def run(capsysbinary):
             line = [sys.executable, "-m", f"mr_jobs.{name}", *arguments]
             done = subprocess.run(line, input=stdin or b"", capture_output=True)
             return Run(done.returncode, done.stdout, done.stderr.decode())
-        members = vars(import_module(f"mr_jobs.{name}")).values()
-        command = next(
-            member
-            for member in members
-            if isinstance(member, type) and issubclass(member, Command) and vars(member).get("NAME") == name
-        )
         capsysbinary.readouterr()
-        status = command.main(arguments)
+        status = job_class(name).main(arguments)
         out, err = capsysbinary.readouterr()
         return Run(status, out, err.decode())
 

@@ -8,6 +8,8 @@
 
   <!-- Give up on a daemon that is down in seconds, not minutes. -->
   <property><name>ipc.client.connect.max.retries</name><value>3</value></property>
+  <property><name>ipc.client.connect.timeout</name><value>5000</value></property>
+  <property><name>ipc.client.connect.max.retries.on.timeouts</name><value>2</value></property>
   <property><name>ipc.client.connect.retry.interval</name><value>300</value></property>
 
   <!-- Group look-ups start a shell, and nothing here depends on groups. -->

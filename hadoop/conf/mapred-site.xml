@@ -16,7 +16,7 @@
   <property><name>mapreduce.admin.map.child.java.opts</name><value>${place.task-options}</value></property>
   <property><name>mapreduce.admin.reduce.child.java.opts</name><value>${place.task-options}</value></property>
   <property><name>yarn.app.mapreduce.am.resource.mb</name><value>1024</value></property>
-  <property><name>yarn.app.mapreduce.am.command-opts</name><value>-Xmx1g -Xms128m -XX:+UseSerialGC -XX:TieredStopAtLevel=1</value></property>
+  <property><name>yarn.app.mapreduce.am.command-opts</name><value>-Xmx512m -Xms128m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:CompressedClassSpaceSize=96m -XX:ReservedCodeCacheSize=64m</value></property>
   <property><name>mapreduce.map.memory.mb</name><value>1024</value></property>
   <property><name>mapreduce.reduce.memory.mb</name><value>1024</value></property>
   <property><name>mapreduce.map.java.opts</name><value>${yarn.app.mapreduce.am.command-opts}</value></property>

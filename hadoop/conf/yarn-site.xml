@@ -12,18 +12,20 @@
   <property><name>yarn.nodemanager.log-dirs</name><value>${hadoop.tmp.dir}/userlogs</value></property>
   <property><name>yarn.node-attribute.fs-store.root-dir</name><value>file://${hadoop.tmp.dir}/node-attributes</value></property>
   <property><name>yarn.nodemanager.env-whitelist</name><value>JAVA_HOME,HADOOP_CONF_DIR,HADOOP_HOME,HADOOP_COMMON_HOME,HADOOP_HDFS_HOME,HADOOP_MAPRED_HOME,HADOOP_YARN_HOME,PATH,LANG,TZ</value></property>
+  <property><name>yarn.nodemanager.admin-env</name><value>MALLOC_ARENA_MAX=2</value></property>
   <property><name>yarn.application.classpath</name><value>${place.classpath}</value></property>
 
   <!-- A web page open in the user's browser must not start programs. -->
   <property><name>yarn.webapp.enable-rest-app-submissions</name><value>false</value></property>
   <property><name>yarn.resourcemanager.webapp.rest-csrf.enabled</name><value>true</value></property>
 
-  <!-- Memory only counts slots: Python runs outside the JVM, and mapped libraries look huge. -->
+  <!-- For `yarn logs`. -->
+  <property><name>yarn.log-aggregation-enable</name><value>true</value></property>
+
+  <!-- YARN checks each container's physical and virtual memory, as it does by default. -->
   <property><name>yarn.nodemanager.resource.memory-mb</name><value>${place.node-megabytes}</value></property>
   <property><name>yarn.scheduler.minimum-allocation-mb</name><value>256</value></property>
-  <property><name>yarn.nodemanager.vmem-check-enabled</name><value>false</value></property>
-  <property><name>yarn.nodemanager.pmem-check-enabled</name><value>false</value></property>
-  <property><name>yarn.nodemanager.container-monitor.enabled</name><value>false</value></property>
+  <property><name>yarn.scheduler.maximum-allocation-mb</name><value>${place.largest-container}</value></property>
   <property><name>yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage</name><value>99.5</value></property>
   <property><name>yarn.nodemanager.localizer.cache.target-size-mb</name><value>2048</value></property>
 

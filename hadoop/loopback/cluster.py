@@ -93,6 +93,7 @@ def up(workers: int) -> None:
             if not (HOME / "data" / "dfs" / "name").exists():
                 install.run(HADOOP, "namenode", "-format", "-nonInteractive")
         wait_until_healthy(workers, {name: start(name) for name in daemons if name not in running()})
+        install.make_shared_folders()
         if not install.CLASS_ARCHIVE.exists():
             install.archive_classes()
     except BaseException:

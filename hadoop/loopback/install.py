@@ -85,15 +85,24 @@ def build_agent() -> None:
 
 def configure() -> None:
     shutil.copytree(SOURCE.parent / "conf", HOME / "conf", dirs_exist_ok=True)
-    slots = (os.cpu_count() or 1) + 2  # of 1024 MB: a task per core, this job's master and the last one's
+    megabytes = 2048 * ((os.cpu_count() or 1) + 1)  # a task per core, this job's master and the last one's
     place = (SOURCE / "place.xml").read_text()
-    place = place.replace("@HOME@", str(HOME)).replace("@MEGABYTES@", str(1024 * slots))
+    place = place.replace("@HOME@", str(HOME)).replace("@MEGABYTES@", str(megabytes))
+    place = place.replace("@LARGEST@", str(megabytes - 1024))  # it must fit beside its master
     (HOME / "conf" / "place.xml").write_text(place)
     # HDFS insists on folders for its web pages, which Maven's jars leave out.
     for folder in ("conf/webapps/hdfs", "conf/webapps/datanode", "conf/webapps/static", "bin", "logs"):
         (HOME / folder).mkdir(parents=True, exist_ok=True)
-    shutil.copy(SOURCE / "hadoop", HADOOP)
+    for name in ("hadoop", "hdfs", "yarn"):
+        shutil.copy(SOURCE / "hadoop", HADOOP.with_name(name))
     set_jvm_options(f"-XX:SharedArchiveFile={CLASS_ARCHIVE}" if CLASS_ARCHIVE.exists() else "")
+
+
+def make_shared_folders() -> None:
+    stamp = HOME / "data" / "shared-folders"
+    if not stamp.exists():
+        run("env", f"HADOOP_HOME={HOME}", SOURCE.parent / "make-folders")
+        stamp.touch()
 
 
 def set_jvm_options(extra: str) -> None:

@@ -5,6 +5,7 @@
   <property><name>place.resourcemanager</name><value>127.0.0.1</value></property>
   <property><name>place.bind</name><value>127.0.0.1</value></property>
   <property><name>place.node-megabytes</name><value>@MEGABYTES@</value></property>
+  <property><name>place.largest-container</name><value>@LARGEST@</value></property>
   <property><name>place.data</name><value>@HOME@/data</value></property>
   <property><name>place.classpath</name><value>@HOME@/conf</value></property>
 

@@ -1,11 +1,11 @@
 """What the Hadoop and Spark engines share."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from mrjob.job import MRJob
 from mrjob.parse import is_uri
 from mrjob.setup import parse_legacy_hash_path
 
@@ -18,31 +18,26 @@ from mr_jobs.runners.hdfs import Hdfs, find_hadoop
 from mr_jobs.runners.hdfs_files import HdfsFolder, files_at
 from mr_jobs.runners.one_machine import ONE_THREAD
 from mr_jobs.runners.shipping import archive_code
-from mr_jobs.runners.split import Split
+from mr_jobs.runners.split import Split, bundled
 
 DEFAULT_TASKS = 8  # on a cluster of unknown size
+_TASK_VARIABLES = ONE_THREAD | {"MALLOC_ARENA_MAX": "2"}  # each arena is 64 MB of virtual memory
 _WEB = ("http:", "https:", "ftp:")
 
 
 class ClusterEngine(Engine):
-    """`runner` holds mrjob's options, from the command line and mrjob.conf."""
+    """`options` are mrjob's, from the command line and mrjob.conf. A count of 0 means the default."""
 
     shares_files = False
 
-    def __init__(self, job: MRJob, progress: Progress, runner_class: type[Any]) -> None:
-        given = job._kwargs_from_switches(runner_class.OPT_NAMES)
-        try:
-            self.runner = runner_class(conf_paths=job.options.conf_paths, **given | {"label": "actionmine"})
-        except (OSError, ValueError) as error:
-            raise UserError(f"mrjob's options: {error}.") from None
-        self.options: dict[str, Any] = self.runner._opts
-        self.options["cmdenv"] = ONE_THREAD | self.options["cmdenv"]
-        self.archives = [parse_legacy_hash_path("archive", name) for name in self.options["upload_archives"]]
+    def __init__(self, options: dict[str, Any], tasks: int, reducers: int, progress: Progress) -> None:
+        self.options = options | {"cmdenv": _TASK_VARIABLES | options["cmdenv"]}
+        self.archives = [parse_legacy_hash_path("archive", name) for name in options["upload_archives"]]
+        self.file_systems: list[str] = []  # those that the input names, which tasks will read
         self._check_options()
-        maps, reduces = self._count("mapreduce.job.maps"), self._count("mapreduce.job.reduces")
-        tasks = job.options.num_cores or maps or self._default_tasks()
-        self.reducers = reduces or tasks
-        super().__init__(tasks, progress, self.options["local_tmp_dir"])
+        tasks = tasks or self._default_tasks()
+        self.reducers = reducers or tasks
+        super().__init__(tasks, progress, options["local_tmp_dir"])
 
     def _check_options(self) -> None:
         for archive in self.archives:
@@ -52,19 +47,16 @@ class ClusterEngine(Engine):
     def _default_tasks(self) -> int:
         raise NotImplementedError
 
-    def _count(self, setting: str) -> int:
-        """0 if it is not set. No reducers would mean a wrong result, so 0 is also no setting."""
-        text = str(self.options["jobconf"].pop(setting, 0))
-        if not text.isdecimal():
-            raise UserError(f"--jobconf {setting}: expected a whole number, but got {text!r}.")
-        return int(text)
-
     @cached_property
     def hdfs(self) -> Hdfs:
         return Hdfs(find_hadoop(self.options["hadoop_bin"]))
 
     def remote_files(self, url: str) -> Sequence[File]:
-        return super().remote_files(url) if url.startswith(_WEB) else files_at(self.hdfs, url)
+        if url.startswith(_WEB):
+            return super().remote_files(url)
+        if (named := re.match(r"[^/]+//[^/]+", url)) and named[0] not in self.file_systems:
+            self.file_systems.append(named[0])
+        return files_at(self.hdfs, url)
 
     def remote_folder(self, url: str) -> RemoteFolder:
         return super().remote_folder(url) if url.startswith(_WEB) else HdfsFolder(self.hdfs, url)
@@ -73,10 +65,10 @@ class ClusterEngine(Engine):
         dataset = super().read(intake, columns, compact)
         if not intake.is_remote:
             return dataset
-        files = RemoteInput(dataset.records(ROWS))
+        files = RemoteInput(bundled(dataset.records(ROWS), min(TASK_BYTES, dataset.size // self.tasks)))
         # One task reads a whole file, as only its start tells whether a line break is inside quotes.
         # If that would leave the other tasks waiting, a first job does nothing but cut it up.
-        largest = max(stored.size for _, stored in files.records(ROWS))
+        largest = max(stored.size for _, stored in dataset.records(ROWS))
         if largest <= max(TASK_BYTES, 1.5 * files.size / self.tasks):
             return files
         rows = self.run(Split(), Split.input_of(files))

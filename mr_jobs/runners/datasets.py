@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from actionmine.flow import Dataset
 from actionmine.flow.engine import LIGHT_BYTES
-from actionmine.flow.spool import Spool, file_in
+from actionmine.flow.spool import Spool
 from actionmine.flow.steps import channel_of
 from actionmine.flow.tasks import REPORT, StoredRecord, raise_first_error
 from mr_jobs.runners.protocols import PackedProtocol
@@ -40,6 +40,13 @@ class ClusterDataset(Dataset):
     def may_enter_driver(self) -> bool:
         return not self.is_input
 
+    @property
+    def is_at_hand(self) -> bool:
+        return REPORT in self._fetched
+
+    def only_reports(self) -> Dataset:
+        return super().only_reports() if self.is_at_hand else self
+
     def records(self, *channels: str) -> list[StoredRecord]:
         if missing := {channel for channel in channels if self._may_hold(channel)} - self._fetched:
             self._fetch(missing)
@@ -64,7 +71,7 @@ class ClusterDataset(Dataset):
             if channel_of(key) in channels:
                 held += stored.size
                 if held > LIGHT_BYTES:
-                    stored = file_in(self._spool.folder, stored.pickled())
+                    stored = self._spool.file(stored.pickled())
                 records.append((key, stored))
         self._records = sorted(records, key=lambda record: record[0])
         self._fetched |= channels

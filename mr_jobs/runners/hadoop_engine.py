@@ -1,5 +1,6 @@
 """The engine of `-r hadoop`: one streaming job per step, with the data in HDFS between them."""
 
+import contextlib
 import itertools
 import re
 import shutil
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from mrjob.job import MRJob
+from mrjob.compat import translate_jobconf_for_all_versions
 from mrjob.parse import is_uri
 
 from actionmine.base.errors import UserError
@@ -19,12 +20,17 @@ from actionmine.flow.engine import LIGHT_BYTES, Progress, deal, usable_cores
 from actionmine.flow.spool import dumps
 from mr_jobs.runners import task_start
 from mr_jobs.runners.cluster_engine import DEFAULT_TASKS, ClusterEngine
+from mr_jobs.runners.containers import Containers
 from mr_jobs.runners.datasets import ClusterDataset, lines_of
-from mr_jobs.runners.hadoop_runner import Counters, StreamingRunner
+from mr_jobs.runners.flags import MAPS, REDUCES
+from mr_jobs.runners.hadoop_runner import CLIENT_LOGGING, Counters, JobFailed, StreamingRunner
 from mr_jobs.runners.hdfs import LOOPBACK, ClusterError, literal
+from mr_jobs.runners.run_folder import RunFolder
+from mr_jobs.runners.shipping import refuse_unfit_nodes
 from mr_jobs.runners.step_job import ERROR_COUNTERS, SIZE_COUNTERS, StepJob
 
 _MINIMUM_SPLIT = "mapreduce.input.fileinputformat.split.minsize"
+_NEED_TOKENS = "mapreduce.job.hdfs-servers"
 
 
 class HdfsDataset(ClusterDataset):
@@ -51,51 +57,42 @@ class HdfsDataset(ClusterDataset):
         bulk = {channel for channel, size in self.sizes.items() if size > LIGHT_BYTES} - channels
         channels = channels | self.sizes.keys() - bulk
         folder = self._engine.select(self.folder, channels) if bulk else self.folder
-        with self._engine.hdfs.open(f"{literal(folder)}/part-*") as lines:
+        # A site can insist on compressed output, which `-text` unpacks.
+        with self._engine.hdfs.open(f"{literal(folder)}/part-*", how="-text") as lines:
             self.keep(channels, lines)
 
 
 class HadoopEngine(ClusterEngine):
-    def __init__(self, job: MRJob, progress: Progress) -> None:
-        super().__init__(job, progress, StreamingRunner)
-        self._folder = self.runner._hadoop_tmp_dir
-        self._folder_exists = False
+    def __init__(self, options: dict[str, Any], tasks: int, reducers: int, progress: Progress) -> None:
+        super().__init__(options, tasks, reducers, progress)
+        self._containers = Containers(options["jobconf"])
         self._numbers = itertools.count()
         self._uploaded: WeakKeyDictionary[Dataset, dict[tuple[str, ...], str]] = WeakKeyDictionary()
 
     def _default_tasks(self) -> int:
         return usable_cores() if self.hdfs.is_loopback else DEFAULT_TASKS
 
+    @cached_property
+    def _folder(self) -> RunFolder:
+        return RunFolder(self.hdfs, self.options["hadoop_tmp_dir"] or "tmp/mrjob", self.spool.folder)
+
     def close(self) -> None:
         try:
-            if self._folder_exists and {"ALL", "TMP", "HADOOP_TMP"} & set(self.options["cleanup"]):
-                self.hdfs.remove(self._folder)
+            if "_folder" in vars(self) and {"ALL", "TMP", "HADOOP_TMP"} & set(self.options["cleanup"]):
+                self._folder.remove()
         except ClusterError as error:  # it must not hide why the run ended
             print(error, file=sys.stderr)
         finally:
             super().close()
 
-    def _new_url(self) -> str:
-        return f"{self._folder}/{next(self._numbers)}"
-
     @cached_property
     def _job_options(self) -> dict[str, Any]:
-        """The runner's options for every job. Makes the run's folder and uploads the archives, once."""
-        options: dict[str, Any] = self.options | {
-            "hadoop_bin": self.hdfs.command,
-            "hadoop_streaming_jar": self._streaming_jar(),
-            "bootstrap_mrjob": False,
-        }
+        """The runner's options for every job. Uploads the archives, once."""
+        options = {name: value for name, value in self.options.items() if name != "num_cores"}
+        options |= {"hadoop_bin": self.hdfs.command, "hadoop_streaming_jar": self._streaming_jar()}
         if self.hdfs.is_loopback:
             options["python_bin"] = options["python_bin"] or [sys.executable]
             options["cmdenv"].setdefault(task_start.CACHE_VARIABLE, str(LOOPBACK / "task-cache"))
-            options["hadoop_log_dirs"] = [str(node) for node in LOOPBACK.glob("nodes/*")]
-        self._folder_exists = True  # Ctrl-C may come when it has just been made
-        try:
-            self.hdfs.make_private_folder(self._folder)
-        except (ClusterError, UserError):
-            self._folder_exists = False
-            raise
         options["upload_archives"] = [self._in_hdfs(**archive) for archive in self.archives]
         return options
 
@@ -103,42 +100,44 @@ class HadoopEngine(ClusterEngine):
         jar = self.options["hadoop_streaming_jar"]
         if not jar and self.hdfs.is_loopback:
             jar = next(LOOPBACK.glob("jars/hadoop-streaming-*.jar"), None)
-        if not (jar := jar or self.runner.get_hadoop_streaming_jar()):
+        jar = jar or StreamingRunner("hdfs:///", hadoop_bin=self.hdfs.command).get_hadoop_streaming_jar()
+        if not jar:
             raise UserError("Hadoop's streaming jar was not found. Name it with --hadoop-streaming-jar.")
         return str(jar)
 
     def _in_hdfs(self, path: str, name: str | None, type: str) -> str:
         """An archive's URL and, after `#`, its name in a task's folder."""
         safe_name = re.sub(r"[^\w.-]", "_", Path(path).name, flags=re.ASCII)
-        url = path if is_uri(path) else f"{self._new_url()}-{safe_name}"
-        if url != path:
-            self.hdfs.upload(Path(path), url)
+        url = path if is_uri(path) else self._folder.put(Path(path), f"{next(self._numbers)}-{safe_name}")
         return f"{url}#{name or safe_name}"
 
     def _run_on_cluster(self, step: Step, dataset: Dataset, code: Path) -> ClusterDataset:
         user_files = self._job_options["upload_files"]
-        folder = self._new_url()
+        number = str(next(self._numbers))
+        folder = f"{self._folder.url}/{number}"
         with tempfile.TemporaryDirectory(dir=self.spool.folder) as name:
             stage = Path(name)
-            (stage / "step").write_bytes(dumps(step))
+            step_bytes = (stage / "step").write_bytes(dumps(step))
             shutil.copy(code, stage)
             shutil.copy(task_start.__file__, stage)
             input_path, splitting = self._input(step, dataset, stage, folder)
-            self.hdfs.upload(stage, folder)
+            self._folder.put(stage, number)
         reducers = self.reducers if step.shuffles else 0
         arguments = ["--step-file=step", f"--hadoop-reducers={reducers}", *["--shuffles"] * step.shuffles]
-        counters = self._run_job(
+        output_url, counters = self._run_job(
             step.name,
-            splitting | {"mapreduce.job.reduces": reducers},
+            folder,
+            splitting | {REDUCES: reducers},
+            step_bytes + dataset.size // max(reducers or self.tasks, self.partitions(dataset)),
             input_paths=[input_path],
-            output_dir=f"{folder}/output",
-            steps=StepJob(arguments)._steps_desc(),
+            steps=StepJob(arguments).descriptions(),
             extra_args=arguments,
             mr_job_script=f"{folder}/task_start.py",
             upload_files=[*user_files, f"{folder}/step", f"{folder}/{code.name}"],
-            cmdenv=self.options["cmdenv"] | {task_start.CODE_VARIABLE: code.name},
+            cmdenv=self.options["cmdenv"]
+            | {task_start.CODE_VARIABLE: code.name, task_start.CRASH_VARIABLE: f"{folder}/crash"},
         )
-        output = HdfsDataset(self, f"{folder}/output", counters.get(SIZE_COUNTERS, {}))
+        output = HdfsDataset(self, output_url, counters.get(SIZE_COUNTERS, {}))
         if ERROR_COUNTERS in counters or not output.sizes:
             output.check()
         return output
@@ -146,32 +145,61 @@ class HadoopEngine(ClusterEngine):
     def _input(self, step: Step, dataset: Dataset, stage: Path, folder: str) -> tuple[str, dict[str, int]]:
         """The folder to read, and the settings that split it. The driver's records go into `stage`."""
         if isinstance(dataset, HdfsDataset):
-            return dataset.folder, {"mapreduce.job.maps": self.tasks, _MINIMUM_SPLIT: 1 << 18}
+            return dataset.folder, {MAPS: self.tasks, _MINIMUM_SPLIT: 1 << 18}
         uploaded = self._uploaded.setdefault(dataset, {})
         if step.reads not in uploaded:
             uploaded[step.reads] = f"{folder}/input"
             (stage / "input").mkdir()
-            for number, share in enumerate(deal(dataset.records(*step.reads), self.tasks)):
-                with (stage / "input" / f"share-{number}").open("wb") as file:
-                    file.writelines(line + b"\n" for line in lines_of(share))
-        return uploaded[step.reads], {_MINIMUM_SPLIT: sys.maxsize}  # one mapper per share
+            for number, records in enumerate(deal(dataset.records(*step.reads), self.tasks)):
+                with (stage / "input" / f"part-{number}").open("wb") as file:
+                    file.writelines(line + b"\n" for line in lines_of(records))
+        return uploaded[step.reads], {_MINIMUM_SPLIT: sys.maxsize}  # one mapper per file
 
-    def select(self, folder: str, channels: set[str]) -> str:
+    def select(self, source: str, channels: set[str]) -> str:
         """Copy some channels to a folder of their own, so that the driver need not read past the rest."""
-        output = self._new_url()
         command = ["sed", "-nE", f"/^({'|'.join(map(re.escape, sorted(channels)))})/p"]
         steps = [{"type": "streaming", "mapper": {"type": "command", "command": command}}]
-        self._run_job("select", {}, input_paths=[folder], output_dir=output, steps=steps, upload_archives=[])
-        return output
+        folder = f"{self._folder.url}/{next(self._numbers)}"
+        job = {"input_paths": [source], "steps": steps, "upload_archives": []}
+        return self._run_job("select", folder, {REDUCES: 0}, 0, **job)[0]
 
-    def _run_job(self, name: str, settings: dict[str, Any], **job: Any) -> Counters:
+    def _run_job(
+        self, name: str, folder: str, settings: dict[str, Any], task_bytes: int, **job: Any
+    ) -> tuple[str, Counters]:
+        """The job's output, somewhere in `folder`, and its counters."""
+        for attempt in itertools.count():
+            output = f"{folder}/output-{attempt}"
+            jobconf = self._jobconf(name, settings, task_bytes)
+            runner = StreamingRunner(output, **self._job_options | job | {"jobconf": jobconf})
+            try:
+                return output, self._watch(runner, name, phases=2 if settings[REDUCES] else 1)
+            except JobFailed as failure:
+                refuse_unfit_nodes(failure.log)
+                if not self._containers.resized(failure.log):
+                    with contextlib.suppress(ClusterError, UserError):
+                        failure.cause = self.hdfs.fs("-cat", literal(f"{folder}/crash")).strip()
+                    raise
+        raise AssertionError
+
+    def _jobconf(self, name: str, settings: dict[str, Any], task_bytes: int) -> dict[str, Any]:
+        given = self.options["jobconf"]
         jobconf = {
-            "mapreduce.job.name": f"actionmine {name}",
-            **self.options["jobconf"],
+            **self._containers.settings(task_bytes),
+            **given,
             **settings,
-            "mapreduce.output.fileoutputformat.compress": "false",  # the driver reads the bytes as they are
+            "mapreduce.job.name": f"{self._folder.run_name} {given.get('mapreduce.job.name', name)}",
+            "mapreduce.output.fileoutputformat.compress": "false",  # the values are compressed already
         }
-        phases = 2 if settings.get("mapreduce.job.reduces") else 1
+        if self.file_systems:  # Hadoop fetches delegation tokens only for a job's own input and output
+            jobconf[_NEED_TOKENS] = ",".join([given.get(_NEED_TOKENS, "${fs.defaultFS}"), *self.file_systems])
+        # Under its old name, a site's setting would win over ours.
+        return {
+            spelling: value
+            for setting, value in jobconf.items()
+            for spelling in ([setting] if setting in given else translate_jobconf_for_all_versions(setting))
+        }
+
+    def _watch(self, runner: StreamingRunner, name: str, phases: int) -> Counters:
         self.progress.begin(name, 100)
         shown = 0
 
@@ -181,5 +209,7 @@ class HadoopEngine(ClusterEngine):
                 shown += 1
                 self.progress.advance()
 
-        runner = StreamingRunner(conf_paths=[], **self._job_options | job | {"jobconf": jobconf})
-        return runner.run_step(self.hdfs, show)
+        logging = self.spool.folder / "log4j.properties"
+        logging.write_text(CLIENT_LOGGING)
+        java_options = f"-Dlog4j.configuration={logging.as_uri()}"
+        return runner.run_step(self.hdfs, self._folder.run_name, java_options, show)

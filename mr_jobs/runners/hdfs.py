@@ -1,18 +1,22 @@
 """HDFS through the `hadoop` command, which is all that every installation offers. Each call starts a JVM."""
 
+import contextlib
 import io
 import os
 import re
 import shutil
+import signal
 import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
+from urllib.parse import unquote
 
 from mrjob.fs.hadoop import HadoopFilesystem
 
 from actionmine.base.errors import UserError
+from mr_jobs.runners.urls import with_two_slashes
 
 LOOPBACK = Path(os.environ.get("ACTIONMINE_HADOOP") or Path(__file__).parents[2] / ".hadoop").resolve()
 _LOOPBACK_COMMAND = LOOPBACK / "bin" / "hadoop"
@@ -25,12 +29,19 @@ class ClusterError(OSError):
     """The cluster failed, through no mistake in the input or options."""
 
 
+class NoSuchPath(ClusterError):
+    pass
+
+
 def literal(url: str) -> str:
     """`hadoop fs` takes every path that it reads for a glob."""
     return re.sub(r"[][*?{}\\]", r"\\\g<0>", url)
 
 
-def stop(process: subprocess.Popen[Any]) -> None:
+def stop(process: subprocess.Popen[Any], whole_group: bool = False) -> None:
+    if whole_group and process.returncode is None:  # a site's wrapper may have the JVM as its child
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGTERM)
     process.terminate()
     process.wait()
 
@@ -93,7 +104,8 @@ class Hdfs:
             return UserError("The cluster on this machine is not running. Start it with `make hadoop-up`.")
         if re.search("Permission denied|UnknownHost|No FileSystem|Incomplete HDFS URI", complaint):
             return UserError(f"HDFS refuses: {complaint}")
-        return ClusterError(f"HDFS failed: {complaint}")
+        kind = NoSuchPath if "No such file or directory" in complaint else ClusterError
+        return kind(f"HDFS failed: {complaint}")
 
     def list(self, pattern: str, *flags: str) -> list[tuple[str, int | None]]:
         """Each matching path with its size, None for a folder. Empty if nothing matches."""
@@ -105,28 +117,37 @@ class Hdfs:
     def size(self, url: str) -> int:
         return int(self.fs("-du", "-s", literal(url)).split()[0])
 
-    def make_private_folder(self, url: str) -> None:
-        self.fs("-D", "fs.permissions.umask-mode=077", "-mkdir", "-p", url)
+    def url_of(self, absent: str) -> str:
+        """Where Hadoop takes a path to be that does not exist. Only its complaints spell that out."""
+        if "://" in absent:
+            return absent
+        log = self.hadoop("fs", "-touchz", f"{absent}/x").stderr
+        if not (found := re.search(r"No such file or directory: `(\w[\w+.-]*:/.*)/x'", log)):
+            raise self.failure(log)
+        return with_two_slashes(unquote(found[1]))
 
-    def upload(self, path: Path, url: str, *flags: str) -> None:
-        self.fs("-put", *flags, path.absolute().as_uri(), url)
+    def upload(self, path: Path, url: str, *flags: str, settings: Sequence[str] = ()) -> None:
+        self.fs(*settings, "-put", *flags, path.absolute().as_uri(), url)
+
+    def try_to_remove(self, url: str) -> bool:
+        return self.clean_up("fs", "-rm", "-r", "-f", "-skipTrash", literal(url))
 
     def remove(self, url: str) -> None:
-        if not self.clean_up("fs", "-rm", "-r", "-f", "-skipTrash", literal(url)):
+        if not self.try_to_remove(url):
             raise ClusterError(f"Could not remove {url}.")
 
-    def open(self, pattern: str) -> BinaryIO:
+    def open(self, *patterns: str, how: str = "-cat") -> BinaryIO:
         """The matching files' bytes, as one forward-only stream."""
-        return io.BufferedReader(_Download(self, pattern), 1 << 20)
+        return io.BufferedReader(_Download(self, [how, *patterns]), 1 << 20)
 
 
 class _Download(io.RawIOBase):
     """Raises where a broken transfer would pass for the end of the file."""
 
-    def __init__(self, hdfs: Hdfs, pattern: str) -> None:
+    def __init__(self, hdfs: Hdfs, arguments: list[str]) -> None:
         self._hdfs = hdfs
         self._log = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115 (closed with the stream)
-        command = [*hdfs.command, "fs", "-cat", pattern]
+        command = [*hdfs.command, "fs", *arguments]
         self._process: Any = subprocess.Popen(
             command, bufsize=0, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=self._log
         )

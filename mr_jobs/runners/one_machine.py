@@ -1,91 +1,84 @@
 """The engines of mrjob's inline and local runners."""
 
 import contextlib
+import importlib
 import multiprocessing
 import os
 import signal
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterable
+import types
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
+from multiprocessing.context import SpawnContext, SpawnProcess
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-from mrjob.inline import InlineMRJobRunner
 from mrjob.util import save_current_environment
 
 from actionmine.base.errors import UserError
 from actionmine.flow import Dataset, Engine, Step
 from actionmine.flow.engine import Progress, deal
-from actionmine.flow.spool import dumps, file_in
+from actionmine.flow.spool import Filed, Stored, dumps
+from mr_jobs.runners.mrjob_private import SimulatedCluster, Task
 from mr_jobs.runners.protocols import SpoolProtocol
 from mr_jobs.runners.step_job import StepJob
-
-Task = Callable[[], None]
 
 # Workers already fill the cores, so their libraries get one thread each.
 ONE_THREAD = dict.fromkeys(["POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 
 
-def _invoke(args: list[str], stdin: IO[bytes], stdout: IO[bytes], stderr: IO[bytes], *_: Any) -> None:
-    StepJob(args).sandbox(stdin, stdout, stderr).execute()
-
-
-class _Runner(InlineMRJobRunner):
-    """mrjob's simulated cluster, with one mapper per input file and one reducer per key."""
-
-    def __init__(self, run_tasks: Callable[[list[Task]], None], **options: Any) -> None:
-        super().__init__(mrjob_cls=StepJob, **options)
-        self._run_tasks = run_tasks
-
-    def _invoke_task_func(self, task_type: str, step_num: int, task_num: int) -> Callable[..., None]:
-        return partial(_invoke, self._args_for_task(step_num, task_type))
-
-    def _run_multiple(self, funcs: Iterable[Task], num_processes: int | None = None) -> None:
-        self._run_tasks(list(funcs))
-
-    def _pick_mapper_split_size(self, input_paths: list[str], step_num: int) -> int:
-        return sys.maxsize
-
-    def _num_reducers(self, step_num: int) -> int:
-        return sys.maxsize
-
-    def _env_for_task(self, *_: Any) -> dict[str, str]:
-        return {}  # tasks run in a process that is already started
+def _invoke(arguments: list[str], stdin: IO[bytes], stdout: IO[bytes], stderr: IO[bytes]) -> None:
+    job = StepJob(arguments)
+    job.sandbox(stdin, stdout, stderr).execute()
+    if job.options.run_reducer:  # no task is tried twice here, so what the mappers sent it is spent
+        stdin.seek(0)
+        for line in stdin:
+            job.internal_protocol().read(line)[1].path.unlink()
 
 
 class InlineEngine(Engine):
     """Runs each step as an mrjob job, one task at a time, in this process."""
 
+    def __init__(
+        self, tasks: int | None, progress: Progress, temp_parent: str | None, reducers: int = 0
+    ) -> None:
+        super().__init__(tasks, progress, temp_parent)
+        self._reducers = reducers
+
     def _launch(self, step: Step, dataset: Dataset) -> Dataset:
         inputs = deal(dataset.records(*step.reads), self.tasks)
         if not inputs:
             return Dataset()
+        inputs = [[(key, self._filed(stored)) for key, stored in records] for records in inputs]
         protocol = SpoolProtocol(self.spool.folder)
-        step_file = file_in(self.spool.folder, dumps(step)).path
-        arguments = [f"--step-file={step_file}", f"--spool={self.spool.folder}"]
+        step_file = self.spool.file(dumps(step))
+        arguments = [f"--step-file={step_file.path}", f"--spool={self.spool.folder}"]
         arguments += ["--shuffles"] * step.shuffles
         # mrjob takes paths for globs, so it gets relative ones, whatever the temporary folder is called.
         with tempfile.TemporaryDirectory(dir=self.spool.folder) as folder, contextlib.chdir(folder):
             for number, records in enumerate(inputs):
                 lines = [protocol.write_stored(*record) + b"\n" for record in records]
                 Path(f"input-{number}").write_bytes(b"".join(lines))
-            runner = _Runner(
+            runner = SimulatedCluster(
+                _invoke,
                 partial(self._run_job_tasks, step.name),
-                steps=StepJob(arguments)._steps_desc(),
+                self._reducers,
+                mrjob_cls=StepJob,
+                steps=StepJob(arguments).descriptions(),
                 mr_job_script=StepJob.mr_job_script(),
                 extra_args=arguments,
                 input_paths=[f"input-{number}" for number in range(len(inputs))],
-                conf_paths=[],
                 local_tmp_dir=".",
             )
             runner.run()
             lines = b"".join(runner.cat_output()).splitlines()
-        step_file.unlink()
-        return self._checked(map(protocol.read, lines))
+        return self._checked((key, self.spool.adopt(filed)) for key, filed in map(protocol.read, lines))
+
+    def _filed(self, stored: Stored) -> Filed:
+        return stored if isinstance(stored, Filed) else self.spool.file(stored.pickled())
 
     def _run_job_tasks(self, name: str, tasks: list[Task]) -> None:
         self.progress.begin(name, len(tasks))
@@ -94,7 +87,25 @@ class InlineEngine(Engine):
             self.progress.advance()
 
 
-def _start_worker() -> None:
+class _Worker(SpawnProcess):
+    """Spawned, since Polars can deadlock after a fork, but without running the caller's script again."""
+
+    def start(self) -> None:
+        script = sys.modules["__main__"]
+        sys.modules["__main__"] = types.ModuleType("__main__")
+        try:
+            with save_current_environment():
+                os.environ.update(ONE_THREAD)
+                super().start()
+        finally:
+            sys.modules["__main__"] = script
+
+
+class _Workers(SpawnContext):
+    Process = _Worker
+
+
+def _start_worker(pipeline: str) -> None:
     def end_with_driver() -> None:
         parent = multiprocessing.parent_process()
         assert parent
@@ -103,6 +114,8 @@ def _start_worker() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the driver ends its workers itself
     threading.Thread(target=end_with_driver, daemon=True).start()
+    if pipeline.startswith("actionmine."):
+        importlib.import_module(pipeline)
 
 
 def _run_in(folder: Path, task: Task) -> None:
@@ -113,14 +126,13 @@ def _run_in(folder: Path, task: Task) -> None:
 class LocalEngine(InlineEngine):
     """Runs tasks on every core. Workers outlive their tasks, so each pays for its imports once."""
 
-    def __init__(self, tasks: int | None, progress: Progress, temp_parent: str | None) -> None:
-        super().__init__(tasks, progress, temp_parent)
-        # Spawned, since Polars can deadlock after a fork.
-        self._pool = ProcessPoolExecutor(self.tasks, multiprocessing.get_context("spawn"), _start_worker)
-        with save_current_environment():
-            os.environ.update(ONE_THREAD)
-            for _ in range(self.tasks):  # they start while the driver reads
-                self._pool.submit(int)
+    def __init__(
+        self, tasks: int | None, progress: Progress, temp_parent: str | None, reducers: int, pipeline: str
+    ) -> None:
+        super().__init__(tasks, progress, temp_parent, reducers)
+        self._pool = ProcessPoolExecutor(self.tasks, _Workers(), _start_worker, (pipeline,))
+        for _ in range(self.tasks):  # they start while the driver reads
+            self._pool.submit(int)
 
     def _run_job_tasks(self, name: str, tasks: list[Task]) -> None:
         self.progress.begin(name, len(tasks))

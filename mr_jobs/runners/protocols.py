@@ -54,7 +54,7 @@ class SpoolProtocol(PackedProtocol):
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def read(self, line: bytes) -> StoredRecord:
+    def read(self, line: bytes) -> tuple[str, Filed]:
         key, name, size = line.decode().split("\t")
         return key, Filed(self.folder / name, int(size))
 

@@ -4,9 +4,9 @@ import contextlib
 import itertools
 import logging
 import os
-import shlex
 import signal
 import subprocess
+import threading
 import warnings
 from collections import Counter
 from collections.abc import Iterator
@@ -14,7 +14,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from mrjob.job import MRJob
 from mrjob.util import save_current_environment
 
 from actionmine.base.errors import UserError
@@ -29,11 +28,11 @@ from mr_jobs.runners.hdfs import ClusterError
 from mr_jobs.runners.shipping import refuse_unfit_nodes
 
 try:
-    from mrjob.spark import harness
-    from mrjob.spark.runner import SparkMRJobRunner
     from py4j.protocol import Py4JError
     from pyspark import SparkContext, StorageLevel, cloudpickle
     from pyspark.java_gateway import launch_gateway
+
+    from mr_jobs.runners.spark_settings import SparkSettings
 except ModuleNotFoundError:
     raise UserError('-r spark needs pyspark. Install it with `pip install ".[spark]"` in a clone.') from None
 
@@ -46,49 +45,6 @@ warnings.filterwarnings("ignore", category=FutureWarning, module="pyspark")
 
 # py4j would print a traceback for Ctrl-C through the root logger.
 logging.getLogger().addHandler(logging.NullHandler())
-
-# On one machine, nothing needs to listen to the network, and a failed task gets a second try.
-_ONE_MACHINE = {
-    "spark.driver.host": "127.0.0.1",
-    "spark.driver.bindAddress": "127.0.0.1",
-    "spark.ui.enabled": "false",
-    "spark.driver.memory": "2g",
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
-}
-
-
-class _Runner(SparkMRJobRunner):
-    """mrjob's Spark runner would start one application per job. This one keeps an application open."""
-
-    @property
-    def is_local(self) -> bool:
-        return not self._spark_executors_have_own_wd()
-
-    def _spark_master(self) -> str:
-        return self._opts["spark_master"] or "local[*,4]"  # every core, and four tries for each task
-
-    def _default_python_bin(self, local: bool = False) -> list[str]:
-        return super()._default_python_bin(local or self.is_local)
-
-    def _py_files(self) -> list[str]:
-        return self._opts["py_files"]
-
-    def _spark_upload_args(self) -> list[str]:
-        return []
-
-    def _get_step(self, step_num: int) -> dict[str, Any]:
-        return {"type": "streaming"}
-
-    def launch_jvm(self, log: Path) -> Any:
-        self._upload_mgr = None
-        with save_current_environment(), log.open("wb") as file:
-            os.environ["PYSPARK_SUBMIT_ARGS"] = shlex.join([*self._spark_submit_args(0), "pyspark-shell"])
-            if self.is_local:
-                os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
-            try:
-                return launch_gateway(popen_kwargs={"stdout": file, "stderr": file})
-            except RuntimeError:
-                raise ClusterError(f"Spark did not start:\n{log.read_text()[-1500:].strip()}") from None
 
 
 class RddDataset(ClusterDataset):
@@ -104,23 +60,21 @@ class RddDataset(ClusterDataset):
 
 
 class SparkEngine(ClusterEngine):
-    def __init__(self, job: MRJob, progress: Progress) -> None:
-        super().__init__(job, progress, _Runner)
+    def __init__(self, options: dict[str, Any], tasks: int, reducers: int, progress: Progress) -> None:
+        super().__init__(options, tasks, reducers, progress)
         self._numbers = itertools.count()
         self._cleanup = contextlib.ExitStack()
 
+    @cached_property
+    def _settings(self) -> SparkSettings:
+        return SparkSettings(self.options)
+
     def _check_options(self) -> None:
         super()._check_options()
-        if self.runner._spark_deploy_mode() != "client":
-            raise UserError("--spark-deploy-mode: this command is the driver, so only `client` will do.")
-        if any(self.options[name] for name in ("setup", "upload_files", "upload_dirs")):
-            raise UserError(
-                "--setup, --files and --dirs do not work with -r spark. Use --python-bin, --cmdenv, "
-                "--py-files or --archives."
-            )
+        _ = self._settings
 
     def _default_tasks(self) -> int:
-        return usable_cores() if self.runner.is_local else DEFAULT_TASKS
+        return usable_cores() if self._settings.is_one_machine else DEFAULT_TASKS
 
     def close(self) -> None:
         try:
@@ -130,20 +84,17 @@ class SparkEngine(ClusterEngine):
 
     @cached_property
     def _context(self) -> Any:
-        self.options["jobconf"] = {
-            **(_ONE_MACHINE if self.runner.is_local else {}),
-            "spark.app.name": "actionmine",
-            "spark.ui.showConsoleProgress": "false",
-            **self.options["jobconf"],
-        }
-        gateway = self.runner.launch_jvm(self.spool.folder / "spark.log")
-        self._cleanup.callback(_end_jvm, gateway)
         on_interrupt = signal.getsignal(signal.SIGINT)
         with save_current_environment():
-            os.environ["PYSPARK_PYTHON"] = self.runner._spark_cmdenv(0)["PYSPARK_PYTHON"]
+            os.environ.update(self._settings.environment(self.file_systems))
+            gateway = _start_jvm(self.spool.folder / "spark.log")
+            self._cleanup.callback(_end_jvm, gateway)
             context = SparkContext(gateway=gateway)
-        signal.signal(signal.SIGINT, on_interrupt)  # Spark's handler calls the JVM in the middle of a call
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, on_interrupt)  # Spark's would call the JVM in the middle of a call
         self._cleanup.callback(context.stop)
+        # `hadoop fs` would otherwise read as whoever runs the executor.
+        context.environment.setdefault("HADOOP_USER_NAME", context.sparkUser())
         for number, archive in enumerate(self.archives):
             path = archive["path"]
             url = path if "://" in path else Path(path).absolute().as_uri()
@@ -177,10 +128,10 @@ class SparkEngine(ClusterEngine):
         step_file = self.spool.folder / f"step-{next(self._numbers)}"
         step_file.write_bytes(dumps(step))
         self._context.addFile(step_file.as_uri())
-        make_job = partial(spark_tasks.make_job, step_file.name, step.shuffles)
+        run_task = partial(spark_tasks.run_task, step_file.name, step.shuffles)
 
         def mapped(lines: Any) -> Any:
-            return harness._run_mapper(make_job, 0, lines, False)
+            return lines.mapPartitions(partial(run_task, "mapper"))
 
         if isinstance(dataset, RddDataset):
             rdd = mapped(dataset.rdd)
@@ -191,12 +142,27 @@ class SparkEngine(ClusterEngine):
             return rdd
         route = partial(routing.reducer_of, reducers=self.reducers)
         shuffled = rdd.keyBy(spark_tasks.key_of).repartitionAndSortWithinPartitions(self.reducers, route)
-        return harness._run_reducer(make_job, 0, shuffled.values())
+        return shuffled.values().mapPartitions(partial(run_task, "reducer"))
 
     def _partition(self, lines: list[bytes]) -> Any:
         """A broadcast spills to disk, where `parallelize` would hold the whole input in the JVM's heap."""
         share = self._context.broadcast(lines)
         return self._context.parallelize([None], 1).flatMap(lambda _: share.value)
+
+
+def _start_jvm(log: Path) -> Any:
+    try:
+        with log.open("wb") as file:
+            return launch_gateway(popen_kwargs={"stdout": file, "stderr": file})
+    except RuntimeError:
+        said = log.read_text(errors="replace")
+    if "HADOOP_CONF_DIR" in said:
+        raise UserError(
+            "Spark on YARN needs the cluster's settings. Set HADOOP_CONF_DIR to the folder that holds its "
+            "yarn-site.xml."
+        )
+    cause = "\n".join(line for line in said.splitlines() if not line.startswith("\t"))
+    raise ClusterError(f"Spark did not start:\n{cause[-1500:].strip()}")
 
 
 def _end_jvm(gateway: Any) -> None:

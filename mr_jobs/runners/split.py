@@ -1,7 +1,7 @@
-"""The one step that the cluster engines add. It stands apart so that tasks need not import a runner."""
+"""Evens out a cluster's input: small files are bundled, and a large one is cut up by a step of its own."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -9,6 +9,32 @@ import polars as pl
 from actionmine.flow import Block, Dataset, Record, Step
 from actionmine.flow.spool import Held
 from actionmine.flow.steps import ROWS
+from actionmine.flow.tasks import StoredRecord
+
+
+@dataclass(frozen=True)
+class _Bundle(Block):
+    blocks: list[tuple[str, Block]]
+
+    def frames(self, key: str, tally: Counter[str]) -> Iterator[tuple[str, pl.DataFrame]]:
+        for own_key, block in self.blocks:
+            yield from block.frames(own_key, tally)
+
+
+def bundled(records: Sequence[StoredRecord], most_bytes: int) -> Iterator[StoredRecord]:
+    """Neighbouring files go to one task, which then fetches them together."""
+    bundle, size = _Bundle([]), 0
+    for key, stored in records:
+        block = stored.load() if isinstance(stored, Held) else None
+        if not isinstance(block, Block) or not block.bytes_elsewhere or stored.size >= most_bytes:
+            yield key, stored
+            continue
+        bundle.blocks.append((key, block))
+        if (size := size + stored.size) >= most_bytes:
+            yield bundle.blocks[0][0], Held(bundle, size)
+            bundle, size = _Bundle([]), 0
+    if bundle.blocks:
+        yield bundle.blocks[0][0], Held(bundle, size)
 
 
 @dataclass(frozen=True)
@@ -26,6 +52,7 @@ class Split(Step):
     """Turns whole files into frames of rows, which any number of later tasks can share."""
 
     name = "split"
+    only_reads = True
 
     @staticmethod
     def input_of(files: Dataset) -> Dataset:

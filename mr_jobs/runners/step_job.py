@@ -39,6 +39,10 @@ class StepJob(MRJob):
         reducer = {"reducer": self.reduce_pairs} if self.options.shuffles else {}
         return [MRStep(mapper=self.map_pairs, **reducer)]
 
+    def descriptions(self) -> list[dict[str, Any]]:
+        """The step, as mrjob's runners take it."""
+        return [step.description() for step in self.steps()]
+
     def map_pairs(self, pairs: Iterable[StoredRecord], step_num: int = 0) -> Iterator[Record]:
         return run_map(self.step, pairs)
 

@@ -11,13 +11,17 @@ import sysconfig
 import tarfile
 import tempfile
 import time
+import traceback
 from pathlib import Path
 from typing import Any
 
 CODE_VARIABLE = "ACTIONMINE_CODE"  # the name of the shipped archive, which is a digest of its sources
 CACHE_VARIABLE = "ACTIONMINE_CACHE"
+CRASH_VARIABLE = "ACTIONMINE_CRASH"  # the URL at which a task that crashes leaves its traceback
 PACK_MARK = "actionmine-pack.txt"  # in a pack's top folder; holds the `python_tag` it was made for
 UNUSED_SECONDS = 7 * 24 * 3600
+# `hadoop fs` would reserve a quarter of the node's memory, and YARN would kill the container for it.
+SMALL_CLIENT = "-Xms32m -Xmx192m -XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=32m"
 
 # Hadoop tells the driver nothing of a failed task but its exit status.
 MISSING_PACKAGE, WRONG_PACK, OLD_PYTHON = 71, 72, 73
@@ -53,14 +57,16 @@ def unpack_code(archive: Path) -> Path:
             with contextlib.suppress(OSError):
                 if time.time() - other.stat().st_mtime > UNUSED_SECONDS:
                     shutil.rmtree(other)
-        partial = Path(tempfile.mkdtemp(prefix="code-", dir=cache))
-        with tarfile.open(archive) as tar:
-            tar.extraction_filter = lambda member, _: member  # our own archive
-            tar.extractall(partial)
-        try:
-            partial.rename(code)
-        except OSError:  # another task was quicker
-            shutil.rmtree(partial)
+    # File by file, since other tasks may be using the folder, and a cleaner of /tmp may have thinned it.
+    with tarfile.open(archive) as tar:
+        for member in tar:
+            target = code / member.name
+            if not target.exists() and (packed := tar.extractfile(member)):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with tempfile.NamedTemporaryFile(dir=target.parent, delete=False) as partial:
+                    shutil.copyfileobj(packed, partial)
+                os.utime(partial.name, (time.time(), member.mtime))  # Numba's cache checks it
+                Path(partial.name).replace(target)
     code.touch()
     return code
 
@@ -75,6 +81,7 @@ def import_step_job(shipped: Path) -> Any:
                 raise UnfitNode(WRONG_PACK, f"packed for {mark.read_text()}, but this is {python_tag()}")
             sys.path.insert(0, str(mark.parent))
             site.addsitedir(str(mark.parent))  # mrjob needs the .pth file of setuptools
+        os.environ["HADOOP_CLIENT_OPTS"] = f"{os.environ.get('HADOOP_CLIENT_OPTS', '')} {SMALL_CLIENT}"
         os.environ.pop("NUMBA_CACHE_DIR", None)  # the shipped cache lies beside the code
         sys.path.insert(0, str(unpack_code(shipped / os.environ[CODE_VARIABLE])))
     try:
@@ -99,6 +106,16 @@ def report_status(seconds: float) -> None:
         os._exit(0)
 
 
+def leave_traceback() -> None:
+    """For the driver, which cannot read the logs on a node."""
+    text = traceback.format_exc()
+    with contextlib.suppress(Exception):
+        from mr_jobs.runners.hdfs import Hdfs, find_hadoop
+
+        Path("traceback").write_text(text)
+        Hdfs(find_hadoop()).upload(Path("traceback"), os.environ[CRASH_VARIABLE])
+
+
 def main() -> None:
     """Run one Hadoop streaming task."""
     timeout = int(os.environ.get("mapreduce_task_timeout", "0")) / 1000  # noqa: SIM112
@@ -114,6 +131,9 @@ def main() -> None:
     except (UnfitNode, ModuleNotFoundError) as error:
         print(error, file=sys.stderr)
         sys.exit(error.args[0] if isinstance(error, UnfitNode) else MISSING_PACKAGE)
+    except Exception:
+        leave_traceback()
+        raise
     records.close()
 
 

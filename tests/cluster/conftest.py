@@ -8,7 +8,6 @@ import pytest
 from actionmine.flow.engine import Progress
 from hadoop import health
 from hadoop.loopback import cluster
-from mr_jobs.runners.choice import make_engine
 from mr_jobs.runners.hdfs import Hdfs
 
 HERE = Path(__file__).parent
@@ -61,7 +60,9 @@ def probe_options(tmp_path):
 def engine_for(probe_options):
     from probes import Probe
 
-    return lambda runner, *more: make_engine(Probe(["-r", runner, *probe_options, *more]), Progress())
+    return lambda runner, *more: (
+        Probe(["-r", runner, *probe_options, *more]).make_runner().make_engine(Progress())
+    )
 
 
 @pytest.fixture

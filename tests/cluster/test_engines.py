@@ -58,7 +58,7 @@ def test_bulk_stays_in_hdfs_when_a_small_channel_is_read(engine_for, monkeypatch
         output = engine.run(Bulky(), shares(engine, 2))
         assert output.size > 80 << 20
         opened, real_open = [], engine.hdfs.open
-        monkeypatch.setattr(engine.hdfs, "open", lambda url: opened.append(url) or real_open(url))
+        monkeypatch.setattr(engine.hdfs, "open", lambda url, how: opened.append(url) or real_open(url))
         assert sorted(output.values("small")) == [1, 2]
         assert len(output.reports()) == 1
         (selected,) = opened

@@ -1,6 +1,7 @@
 """The parts of the cluster engines that need no cluster."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -80,10 +81,9 @@ def test_a_job_that_committed_has_succeeded_even_if_its_client_crashed(scripted)
         crashing = ["sh", "-c", "echo 'Running job: job_1_2'; exit 1"]
         steps = [{"type": "streaming", "mapper": {"type": "command", "command": "cat"}}]
         paths = {"input_paths": ["hdfs:///in"], "output_dir": "hdfs:///out", "hadoop_streaming_jar": "s.jar"}
-        runner = StreamingRunner(
-            conf_paths=[], hadoop_bin=crashing, steps=steps, bootstrap_mrjob=False, **paths
+        return StreamingRunner(hadoop_bin=crashing, steps=steps, **paths).run_step(
+            scripted(listing), "", "", print
         )
-        return runner.run_step(scripted(listing), print)
 
     assert run_job("-rw-r--r--   1 ann staff          0 2026-01-01 00:00 hdfs:///out/_SUCCESS\n") == {}
     with pytest.raises(ClusterError, match="application_1_2"):
@@ -167,15 +167,18 @@ print(stats.cache_path)"""
     assert python(node, ACTIONMINE_CODE=archive, ACTIONMINE_CACHE=str(cache)).stdout.startswith(str(cache))
 
 
-def test_code_is_unpacked_once_and_old_versions_go(tmp_path, monkeypatch):
+def test_code_is_unpacked_once_and_mended_and_old_versions_go(tmp_path, monkeypatch):
     monkeypatch.setenv(task_start.CACHE_VARIABLE, str(tmp_path / "cache"))
     old = task_start.cache_folder() / "code-old"
     old.mkdir()
     os.utime(old, (0, time.time() - 2 * task_start.UNUSED_SECONDS))
     archive = archive_code(tmp_path)
     code = task_start.unpack_code(archive)
-    archive.unlink()
-    assert task_start.unpack_code(archive) == code
+    kept, lost = code / "mr_jobs" / "cli.py", code / "mr_jobs" / "runners"
+    identity = kept.stat().st_ino
+    shutil.rmtree(lost)  # as a cleaner of /tmp would
+    assert (task_start.unpack_code(archive), kept.stat().st_ino) == (code, identity)
+    assert (lost / "task_start.py").read_bytes() == Path(task_start.__file__).read_bytes()
     assert (code / "mr_jobs" / "runners" / "step_job.py").is_file()
     assert not old.exists()
 

@@ -71,3 +71,13 @@ def test_ctrl_c_ends_a_search_in_python():
             assert b"KeyboardInterrupt" in child.communicate(timeout=30)[1]
         finally:
             child.kill()
+
+
+def test_spent_values_leave_the_disk(tmp_path):
+    with InlineEngine(3, Progress(), str(tmp_path)) as engine:
+        numbers = engine.put((part_key(ROWS, at), at) for at in range(30))
+        sums = engine.run(AddByRemainder(), numbers)
+        assert len(list(engine.spool.folder.iterdir())) == len(sums.records("sum", "report"))
+        del sums
+        assert len(list(engine.spool.folder.iterdir())) == len(engine.history[0].reported.reports())
+        assert engine.history[0].reported.tally() == {"numbers": 30}

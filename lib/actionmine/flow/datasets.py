@@ -24,6 +24,15 @@ class Dataset:
         """False for input that must be read where it lies."""
         return True
 
+    @property
+    def is_at_hand(self) -> bool:
+        """Whether its reports can be read without asking a cluster."""
+        return True
+
+    def only_reports(self) -> "Dataset":
+        """What to keep of it once its other records are spent."""
+        return Dataset(self.records(REPORT))
+
     def records(self, *channels: str) -> list[StoredRecord]:
         """The records of these channels, by key. Equal keys come in no fixed order."""
         return [record for record in self._records if channel_of(record[0]) in channels]

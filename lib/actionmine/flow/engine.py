@@ -35,7 +35,8 @@ class StepRun:
     name: str
     seconds: float
     in_driver: bool
-    output: Dataset
+    reported: Dataset  # the reports of its tasks
+    is_reading: bool = False  # it only brought the input in, and is no step of a pipeline
 
 
 def usable_cores() -> int:
@@ -55,7 +56,7 @@ def _needs_cluster(url: str) -> UserError:
 
 
 class Engine:
-    """Runs steps in this process. Datasets live until it closes."""
+    """Runs steps in this process. A dataset lives until it is dropped, or the engine closes."""
 
     shares_files = True  # tasks can open the driver's files
 
@@ -82,7 +83,7 @@ class Engine:
         self.progress.begin("read")
         start = time.perf_counter()
         dataset = self.put(self._counted(intake.blocks(columns, self.shares_files, compact)))
-        self.history.append(StepRun("read", time.perf_counter() - start, True, dataset))
+        self.history.append(StepRun("read", time.perf_counter() - start, True, Dataset(), is_reading=True))
         return dataset
 
     def remote_files(self, url: str) -> Sequence[File]:
@@ -105,7 +106,8 @@ class Engine:
         start = time.perf_counter()
         in_driver = step.light and dataset.may_enter_driver and dataset.size <= LIGHT_BYTES
         output = self._run_here(step, dataset) if in_driver else self._launch(step, dataset)
-        self.history.append(StepRun(step.name, time.perf_counter() - start, in_driver, output))
+        seconds = time.perf_counter() - start
+        self.history.append(StepRun(step.name, seconds, in_driver, output.only_reports(), step.only_reads))
         return output
 
     def _launch(self, step: Step, dataset: Dataset) -> Dataset:

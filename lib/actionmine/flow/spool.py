@@ -3,6 +3,7 @@
 import os
 import pickle
 import tempfile
+import weakref
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -92,10 +93,18 @@ class Spool:
         if isinstance(value, Block) and value.bytes_elsewhere:
             return Held(value, value.bytes_elsewhere)
         if self._held >= MEMORY_BUDGET:
-            return file_in(self.folder, dumps(value))
+            return self.file(dumps(value))
         held = Held(value, _size_of(value))
         self._held += held.size
         return held
+
+    def file(self, pickled: bytes) -> Filed:
+        return self.adopt(file_in(self.folder, pickled))
+
+    def adopt(self, filed: Filed) -> Filed:
+        """Its file is removed as soon as no dataset holds it."""
+        weakref.finalize(filed, filed.path.unlink, missing_ok=True).atexit = False
+        return filed
 
     def close(self) -> None:
         self._directory.cleanup()

@@ -41,6 +41,7 @@ class Step:
     reads: ClassVar[tuple[str, ...]] = (ROWS,)  # records of other channels never reach `map`
     light: ClassVar[bool] = False  # on a small input, quicker to run in the driver than to launch
     threaded: ClassVar[bool] = False  # releases the GIL, so one process can run its tasks side by side
+    only_reads: ClassVar[bool] = False  # an engine's own step, which brings the input in
 
     def map(self, records: Iterator[Record]) -> Iterator[Record]:
         """Turn one task's records, any subset in any order, into new ones."""

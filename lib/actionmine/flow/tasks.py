@@ -24,6 +24,7 @@ class TaskReport:
     bytes_read: int = 0
     last_key: str = ""
     tally: Counter[str] = field(default_factory=Counter)
+    channels: set[str] = field(default_factory=set)  # of the records that it emitted
     error: str | None = None
 
 
@@ -78,6 +79,8 @@ def _reported(
             if key == TALLY:
                 report.tally.update(value)
             else:
+                if key != REPORT:
+                    report.channels.add(channel_of(key))
                 yield key, value
     except UserError as error:
         report.error = str(error)
