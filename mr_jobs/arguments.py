@@ -55,10 +55,12 @@ def add_options(parser: argparse.ArgumentParser, options: type[Options]) -> None
 
 
 def given_options(namespace: argparse.Namespace, options: type[Options]) -> dict[str, Any]:
-    """What was typed, by field name. The values of a repeated flag make one comma list."""
-    typed = {field.name: getattr(namespace, _PREFIX + field.name) for _, field in options.all_fields()}
-    return {
-        name: ",".join(value) if isinstance(value, list) else value
-        for name, value in typed.items()
-        if value is not None
-    }
+    """What was typed, by field name. A repeated flag's values make one comma list, or else stay a list."""
+    given = {}
+    for _, field in options.all_fields():
+        value = getattr(namespace, _PREFIX + field.name)
+        if isinstance(value, list) and not getattr(field.metadata["parse"], "takes_list", False):
+            value = ",".join(value)
+        if value is not None:
+            given[field.name] = value
+    return given

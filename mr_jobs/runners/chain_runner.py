@@ -12,7 +12,7 @@ from typing import IO, TYPE_CHECKING, Any
 from actionmine.base.errors import UserError
 from actionmine.flow import Engine
 from actionmine.flow.engine import Progress
-from actionmine.io.intake import open_intake
+from actionmine.pipelines.calls import open_input
 from mr_jobs.arguments import given_options
 from mr_jobs.chain import check_chain
 from mr_jobs.delivery import Delivery, OutputOptions
@@ -86,7 +86,7 @@ class ChainRunner(ConfiguredRunner):
             for name in inputs if self.alias in ("hadoop", "spark") else ():
                 check_is_local(name)
             delivery = Delivery(job.NAME, engine, inputs, options, output, self.get_output_dir(), out)
-            result = job.produce(engine, open_intake(inputs, options.read, engine), options)
+            result = job.produce(engine, open_input(inputs, options, engine), options)
             progress.close()
             if output.timings:
                 result.files[output.timings] = lambda: json.dumps(_timings(engine), indent=1).encode()

@@ -61,14 +61,13 @@ class ClusterEngine(Engine):
     def remote_folder(self, url: str) -> RemoteFolder:
         return super().remote_folder(url) if url.startswith(_WEB) else HdfsFolder(self.hdfs, url)
 
-    def read(self, intake: Readable, columns: Sequence[str], compact: bool = False) -> Dataset:
-        dataset = super().read(intake, columns, compact)
+    def _arranged(self, blocks: Dataset, intake: Readable) -> Dataset:
         if not intake.is_remote:
-            return dataset
-        files = RemoteInput(bundled(dataset.records(ROWS), min(TASK_BYTES, dataset.size // self.tasks)))
+            return blocks
+        files = RemoteInput(bundled(blocks.records(ROWS), min(TASK_BYTES, blocks.size // self.tasks)))
         # One task reads a whole file, as only its start tells whether a line break is inside quotes.
         # If that would leave the other tasks waiting, a first job does nothing but cut it up.
-        largest = max(stored.size for _, stored in dataset.records(ROWS))
+        largest = max(stored.size for _, stored in blocks.records(ROWS))
         if largest <= max(TASK_BYTES, 1.5 * files.size / self.tasks):
             return files
         rows = self.run(Split(), Split.input_of(files))

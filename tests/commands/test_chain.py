@@ -179,3 +179,10 @@ def test_mrjobs_private_names_are_in_one_place():
             assert not re.search(r"from mrjob\S* import .*\b_", text), path
             if re.search(r"^class .*\(.*(Runner|MRJob|Hooks|Command)", text, re.MULTILINE):
                 assert not private_names(path) & theirs, path
+
+
+def test_where_may_be_repeated_and_names_a_value_that_no_row_has(run):
+    table = ["lers", "inputs/paper.csv", *PAPER]
+    assert "Read 3 rows" in run(*table, "--where", "C=c1", "--where", "B=b1").err
+    refused = run(*table, "--where", "C=c9")
+    assert (refused.status, "c9" in refused.err) == (2, True)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
+from weakref import WeakKeyDictionary
 
 from actionmine.base.compiled import awaited
 from actionmine.base.errors import UserError
@@ -67,6 +68,7 @@ class Engine:
         self.progress = progress or Progress()
         self.spool = Spool(temp_parent)
         self.history: list[StepRun] = []
+        self._unchecked: WeakKeyDictionary[Dataset, Readable] = WeakKeyDictionary()  # input, not yet parsed
 
     def __enter__(self) -> Self:
         return self
@@ -84,7 +86,13 @@ class Engine:
         start = time.perf_counter()
         dataset = self.put(self._counted(intake.blocks(columns, self.shares_files, compact)))
         self.history.append(StepRun("read", time.perf_counter() - start, True, Dataset(), is_reading=True))
+        dataset = self._arranged(dataset, intake)
+        self._unchecked[dataset] = intake
         return dataset
+
+    def _arranged(self, blocks: Dataset, intake: Readable) -> Dataset:
+        """The input's records, as tasks should get them."""
+        return blocks
 
     def remote_files(self, url: str) -> Sequence[File]:
         """The files that a URL names, as a file, a folder or a glob, in the order of their names."""
@@ -108,6 +116,8 @@ class Engine:
         output = self._run_here(step, dataset) if in_driver else self._launch(step, dataset)
         seconds = time.perf_counter() - start
         self.history.append(StepRun(step.name, seconds, in_driver, output.only_reports(), step.only_reads))
+        if intake := self._unchecked.pop(dataset, None):
+            intake.check_tally(output.tally())
         return output
 
     def _launch(self, step: Step, dataset: Dataset) -> Dataset:

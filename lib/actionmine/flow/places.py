@@ -1,6 +1,6 @@
 """What an engine knows of the places that data comes from and goes to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Protocol
 
@@ -15,6 +15,9 @@ class Readable(Protocol):
 
     def blocks(self, columns: Sequence[str], shares_files: bool, compact: bool = False) -> Iterator[Record]:
         """Its ROWS records."""
+
+    def check_tally(self, tally: Mapping[str, int]) -> None:
+        """Raise what only the whole input shows, given the tally of the first step that parsed it."""
 
 
 class File(Protocol):
