@@ -28,6 +28,8 @@ PIECES = [
         "love",
     ],
     *["&amp;", "&lt;", "&#32;", "&#x41;", "&#150;", "&nbsp;", "&nope;", "amp;", "x" * 31, "😀" * 4],
+    *["&#129;", "&#x;", "&xi;", "&x41;", "&#99999999999;", "&#;", "(a)", "--", "<b>"],
+    "\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f",
 ]
 nasty_texts = st.lists(st.sampled_from(PIECES), max_size=25).map("".join) | st.text(max_size=20)
 
