@@ -9,5 +9,5 @@
   <property><name>place.data</name><value>/data</value></property>
   <property><name>place.classpath</name><value>/opt/hadoop/etc/hadoop,/opt/hadoop/share/hadoop/common/*,/opt/hadoop/share/hadoop/common/lib/*,/opt/hadoop/share/hadoop/hdfs/*,/opt/hadoop/share/hadoop/hdfs/lib/*,/opt/hadoop/share/hadoop/mapreduce/*,/opt/hadoop/share/hadoop/yarn/*,/opt/hadoop/share/hadoop/yarn/lib/*</value></property>
   <property><name>place.master-options</name><value>-Djava.net.preferIPv4Stack=true</value></property>
-  <property><name>place.task-options</name><value>-Djava.net.preferIPv4Stack=true</value></property>
+  <property><name>place.task-options</name><value>-Djava.net.preferIPv4Stack=true -XX:+UseSerialGC -XX:TieredStopAtLevel=1</value></property>
 </configuration>

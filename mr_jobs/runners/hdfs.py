@@ -23,6 +23,10 @@ _LOOPBACK_COMMAND = LOOPBACK / "bin" / "hadoop"
 
 # permissions, copies, owner, group, size, day, time, path
 _LISTED = re.compile(r"^([-d])[-rwxtT]{9}.*? (\d+) \d{4}-\d\d-\d\d \d\d:\d\d (.*)$", re.MULTILINE)
+# A table's folder may hold another user's unfinished output, which is no data and need not be readable.
+_OTHERS_STAGING = re.compile(
+    r'^ls: Permission denied.*inode="[^"]*/[_.][^"/]*(staging|te?mp).*', re.MULTILINE
+)
 
 
 class ClusterError(OSError):
@@ -110,8 +114,10 @@ class Hdfs:
     def list(self, pattern: str, *flags: str) -> list[tuple[str, int | None]]:
         """Each matching path with its size, None for a folder. Empty if nothing matches."""
         done = self.hadoop("fs", "-ls", *flags, pattern)
-        if done.returncode and "No such file or directory" not in done.stderr:
-            raise self.failure(done.stderr)
+        log = _OTHERS_STAGING.sub("", done.stderr)
+        is_excused = log != done.stderr and not re.search("^ls: ", log, re.MULTILINE)
+        if done.returncode and not is_excused and "No such file or directory" not in log:
+            raise self.failure(log)
         return [(url, None if kind == "d" else int(size)) for kind, size, url in _LISTED.findall(done.stdout)]
 
     def size(self, url: str) -> int:

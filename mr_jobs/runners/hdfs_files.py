@@ -1,24 +1,12 @@
 """Input files and output folders that users name by URL."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO
 
 from actionmine.base.errors import UserError
 from actionmine.io.files import is_bookkeeping
-from mr_jobs.runners.hdfs import Hdfs, find_hadoop, literal
-
-
-@dataclass(frozen=True)
-class HdfsFile:
-    name: str
-    size: int
-    hadoop: tuple[str, ...]  # the driver's command, which a node may keep elsewhere
-
-    def open(self) -> IO[bytes]:
-        command = list(self.hadoop) if Path(self.hadoop[0]).exists() else find_hadoop()
-        return Hdfs(command).open(literal(self.name))
+from mr_jobs.runners.fetching import HdfsFile, in_batches
+from mr_jobs.runners.hdfs import Hdfs, literal
 
 
 def _parts(url: str) -> tuple[str, ...]:
@@ -36,7 +24,7 @@ def files_at(hdfs: Hdfs, url: str) -> list[HdfsFile]:
         return not any(is_bookkeeping(part) or part.endswith("._COPYING_") for part in unnamed)
 
     found = {name: size for name, size in listed if size is not None and is_data(name)}
-    return [HdfsFile(name, found[name], tuple(hdfs.command)) for name in sorted(found, key=_parts)]
+    return in_batches(hdfs, {name: found[name] for name in sorted(found, key=_parts)})
 
 
 class HdfsFolder:

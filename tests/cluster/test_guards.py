@@ -17,6 +17,7 @@ from actionmine.base.errors import UserError
 from actionmine.flow import part_key
 from mr_jobs.runners import hdfs as hdfs_module
 from mr_jobs.runners import packing, task_start
+from mr_jobs.runners.fetching import in_batches
 from mr_jobs.runners.hadoop_runner import StreamingRunner
 from mr_jobs.runners.hdfs import ClusterError, Hdfs, find_hadoop
 from mr_jobs.runners.hdfs_files import HdfsFolder, files_at
@@ -213,3 +214,31 @@ def test_a_pack_holds_what_tasks_import_and_replaces_no_file(tmp_path, monkeypat
         with pytest.raises(UserError):
             packing.write_pack(refused)
     assert list(Path(tmp_path).iterdir()) == [pack]
+
+
+def test_small_files_are_fetched_once_and_together(tmp_path):
+    hadoop, calls = tmp_path / "hadoop", tmp_path / "calls"
+    hadoop.write_text(f'#!/bin/sh\necho >> "{calls}"; shift 2; exec cat "$@"\n')
+    hadoop.chmod(0o755)
+    contents = {str(tmp_path / f"part-{number}"): b"%d," % number * number for number in range(40)}
+    for name, content in contents.items():
+        Path(name).write_bytes(content)
+
+    def listed():
+        return in_batches(Hdfs([str(hadoop)]), {name: len(content) for name, content in contents.items()})
+
+    assert all(file.open().read() == contents[file.name] for file in listed() for _ in range(3))
+    assert calls.read_text().count("\n") == 2
+    files = listed()
+    Path(files[5].name).write_bytes(b"grown since it was listed")
+    assert [file.open().read() for file in files] == [Path(name).read_bytes() for name in contents]
+
+
+def test_another_users_staging_folder_need_not_be_readable(scripted):
+    def listing(folder):
+        denial = f'ls: Permission denied: user=ada, access=READ_EXECUTE, inode="/t/{folder}":bo:x:drwx------'
+        return scripted("-rw-r--r-- 1 a b 1 2026-01-01 09:00 hdfs:///t/a", denial, 1).list("hdfs:///t", "-R")
+
+    assert listing(".hive-staging_1") == listing("_temporary") == [("hdfs:///t/a", 1)]
+    with pytest.raises(UserError, match="Permission denied"):
+        listing("year=2020")
