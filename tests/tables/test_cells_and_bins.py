@@ -69,7 +69,8 @@ def test_spellings_merge_and_print_as_the_commonest():
     cells = ["Yes", " yes ", "YES", "Yes", "caf\u00e9", "cafe\u0301", "2", "2.0", "2", "no", "No"]
     assert value_counts(cells) == {"Yes": 4, "café": 2, "2": 3, "No": 2}
     assert value_counts(["a", "A", "a"], case_sensitive=True) == {"a": 2, "A": 1}
-    assert value_counts(["1", "1.0", "1", "2.50", "2.5", "2.5"]) == {"1": 3, "2.5": 3}
+    assert value_counts(["1", "1.0", "1", "2.50", "2.50"]) == {"1": 3, "2.5": 2}
+    assert value_counts(["$2.50", "2.5", "$2.5"]) == {"2.5": 3}
 
 
 def test_missing_cells_match_nothing_and_their_rows_stay():

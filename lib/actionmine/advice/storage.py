@@ -1,7 +1,7 @@
 """The file that --save writes. The structs here are its format: a change to them needs a new version."""
 
 import os
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -38,12 +38,13 @@ _OPTIONAL = {"circular": _FLAG, "approximate": _FLAG, "partitions": _COUNT}
 _Money = Annotated[float, Meta(ge=-MOST_MONEY, le=MOST_MONEY)]
 
 
-class _Column(Struct):
+class _Column(Struct, omit_defaults=True):
     name: str
     kind: Kind
     values: Annotated[list[str], Meta(min_length=1)]
     keys: list[str]  # numbers too, since JSON has no infinity
     decimal_mark: Literal[".", ","]
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
 
 
 class _Tweets(Struct):
@@ -123,9 +124,9 @@ def read_rules(path: str | os.PathLike[str]) -> MinedRules:
 def _stored_column(column: Column) -> _Column:
     keys = column.keys.to_list()
     keys = keys if column.keys.dtype == pl.String else [repr(key + 0.0) for key in keys]
-    return _Column(
-        column.name, column.kind, column.values.to_list(), keys, "," if column.decimal_mark == "," else "."
-    )
+    mark: Any = column.decimal_mark
+    order: Any = column.date_order
+    return _Column(column.name, column.kind, column.values.to_list(), keys, mark, order)
 
 
 def _narrowed(array: np.ndarray) -> np.ndarray:
@@ -167,7 +168,14 @@ def _column(stored: _Column) -> Column:
     keys = keys if is_text else pl.Series(list(map(float, stored.keys)), dtype=pl.Float64).fill_nan(None)
     fits = len(stored.values) == len(keys) + (stored.kind == "intervals")
     _require(fits and not keys.has_nulls() and (keys[:-1] < keys[1:]).all(), f"values of {stored.name!r}")
-    return Column(stored.name, stored.kind, pl.Series(stored.values), keys, stored.decimal_mark)
+    return Column(
+        stored.name,
+        stored.kind,
+        pl.Series(stored.values),
+        keys,
+        stored.decimal_mark,
+        date_order=stored.date_order,
+    )
 
 
 def _recipe(stored: _Tweets) -> TweetRecipe:

@@ -17,6 +17,12 @@ def _pattern(mark: str) -> str:
     return rf"^(?:[+−-]?{amount}|{amount}-|\({amount}\)|[+-]?(?i:inf|infinity))$"
 
 
+def digits_of(numbers: pl.Series, mark: str) -> pl.Series:
+    """With a decimal point, and without signs, units and grouping."""
+    digits = numbers.str.replace_all(_grouping(mark), "").str.extract(r"([0-9.,]+(?:[eE][+-]?[0-9]+)?)")
+    return digits.str.replace(",", ".")
+
+
 def to_numbers(cleaned: pl.Series, mark: str) -> pl.Series:
     """Null where a cell is no number with this decimal mark."""
     is_number = cleaned.str.contains(_pattern(mark)).fill_null(False)
@@ -27,9 +33,8 @@ def to_numbers(cleaned: pl.Series, mark: str) -> pl.Series:
     numbers = numbers.set(~is_plain, None)
     if len(dressed := (is_number & ~is_plain).arg_true()):
         cells = cleaned.gather(dressed)
-        digits = cells.str.replace_all(_grouping(mark), "").str.extract(r"([0-9.,]+(?:[eE][+-]?[0-9]+)?)")
         signs = 1 - 2 * cells.str.contains(r"^[^0-9]*[(−-]|-$").cast(pl.Int8)
-        numbers = numbers.scatter(dressed, digits.str.replace(",", ".").cast(pl.Float64) * signs)
+        numbers = numbers.scatter(dressed, digits_of(cells, mark).cast(pl.Float64) * signs)
     return numbers
 
 

@@ -14,6 +14,7 @@ from actionmine.tables.decimal_marks import settle_decimal_marks
 from actionmine.tables.folding import FoldedTable, FoldRows, gather_table
 from actionmine.tables.holdout import Holdout, HoldOutRows
 from actionmine.tables.layout import Layout
+from actionmine.tables.notes import alike_classes_note, binned_note, missing_note
 from actionmine.tables.options import ColumnOptions
 from actionmine.tables.profile import COLUMNS, ROWS_READ, ProfileColumns
 from actionmine.tables.roles import ColumnRequest, Roles, assign_roles
@@ -102,7 +103,7 @@ def _prepare_tweets(
     rows = engine.run(label, tweets)
     # A tweet's own columns are always mined, however many values they have.
     requests = [replace(request, is_named=True) for request in roles.requests if request.name != KEYWORD]
-    columns, tally, notes = _profile(engine, intake, column_options, requests, rows)
+    columns, tally, notes = _profile(engine, intake, column_options, requests, rows, with_empty=False)
     if KEYWORD in roles.names and options.keywords:
         choose = ChooseKeywords(
             columns[roles.decision.name], spelling, options.keywords, engine.partitions(rows)
@@ -117,11 +118,18 @@ def _prepare_tweets(
 
 
 def _profile(
-    engine: Engine, intake: Intake, options: ColumnOptions, requests: Sequence[ColumnRequest], rows: Dataset
+    engine: Engine,
+    intake: Intake,
+    options: ColumnOptions,
+    requests: Sequence[ColumnRequest],
+    rows: Dataset,
+    with_empty: bool = True,
 ) -> tuple[dict[str, Column], Counter[str], list[str]]:
-    output = engine.run(
-        ProfileColumns(requests, intake.spelling, options.bins, engine.partitions(rows)), rows
+    requests = [replace(request, is_declared=request.name in intake.categorical) for request in requests]
+    step = ProfileColumns(
+        requests, intake.spelling, options.bins, engine.partitions(rows), options.date_order
     )
+    output = engine.run(step, rows)
     profiles = list(output.values(COLUMNS))
     settled = settle_decimal_marks(profiles, options.decimal, intake.decimal_mark, intake.delimiter == ";")
     columns = {column.name: column for column in settled if len(column)}
@@ -130,10 +138,22 @@ def _profile(
             f"No row is left to mine: each lacks a value for {requests[0].name!r}, is a tweet with no text, "
             "or went to --holdout."
         )
-    return columns, output.tally(), [profile.note for profile in profiles if profile.note]
+    tally = output.tally()
+    notes = [
+        *(profile.note for profile in profiles if profile.note),
+        *missing_note(tally, with_empty),
+        *binned_note(columns.values()),
+        *alike_classes_note(columns[requests[0].name].values),
+    ]
+    return columns, tally, notes
 
 
 def _layout(roles: Roles, columns: dict[str, Column], spelling: Spelling) -> Layout:
     used = [request for request in roles.attributes if len(columns.get(request.name, ()))]
-    attributes = tuple(columns[request.name] for request in used)
-    return Layout(columns[roles.decision.name], attributes, sum(r.is_stable for r in used), spelling)
+    # Nobody can move a past date, so cut dates are flexible only when they are named so.
+    dates = {name for name, column in columns.items() if column.date_order and column.is_binned}
+    stable = {r.name for r in used if r.is_stable or (r.name in dates and not r.is_named_flexible)}
+    attributes = tuple(
+        columns[name] for name in sorted((r.name for r in used), key=lambda n: (n not in stable, n))
+    )
+    return Layout(columns[roles.decision.name], attributes, len(stable), spelling)

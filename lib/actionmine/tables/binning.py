@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -33,6 +33,6 @@ def equal_frequency_cuts(values: np.ndarray, counts: np.ndarray, bins: int) -> t
     return tuple(float(values[end]) for end in sorted(ends - {len(values) - 1}))
 
 
-def interval_names(cuts: Sequence[float]) -> list[str]:
-    edges = map(show_number, [-math.inf, *cuts, math.inf])
+def interval_names(cuts: Sequence[float], show: Callable[[float], str] = show_number) -> list[str]:
+    edges = map(show, [-math.inf, *cuts, math.inf])
     return [f"({low}, {high}]" for low, high in itertools.pairwise(edges)]

@@ -1,6 +1,6 @@
 """A column's values, and how its cells become their codes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -10,8 +10,9 @@ import polars as pl
 from actionmine.base.cells import Spelling
 from actionmine.base.distinct import DistinctCells
 from actionmine.base.errors import unknown
-from actionmine.base.numbers import MARKS, to_numbers
+from actionmine.base.numbers import MARKS, show_number, to_numbers
 from actionmine.tables.binning import interval_names
+from actionmine.tables.dates import days_in, show_date
 
 Kind = Literal["text", "words", "numbers", "intervals", "topic"]
 
@@ -27,11 +28,21 @@ class Column:
     keys: pl.Series
     decimal_mark: str = "."
     chosen_from: int = 0  # how many candidates the labels picked its values from, or the column itself
+    date_order: str | None = None  # then its numbers are days, and cells are read as dates in this order
 
     @classmethod
-    def of_cuts(cls, name: str, cuts: Sequence[float], decimal_mark: str) -> Self:
-        keys = pl.Series(cuts, dtype=pl.Float64)
-        return cls(name, "intervals", pl.Series(interval_names(cuts)), keys, decimal_mark)
+    def of_cuts(cls, name: str, cuts: Sequence[float], notation: str) -> Self:
+        """`notation` is a decimal mark, or an order of dates."""
+        return cls._of(name, "intervals", interval_names(cuts, _shower(notation)), cuts, notation)
+
+    @classmethod
+    def of_numbers(cls, name: str, numbers: Sequence[float], notation: str) -> Self:
+        return cls._of(name, "numbers", list(map(_shower(notation), numbers)), numbers, notation)
+
+    @classmethod
+    def _of(cls, name: str, kind: Kind, values: list[str], keys: Sequence[float], notation: str) -> Self:
+        mark, order = (notation, None) if notation in MARKS else (".", notation)
+        return cls(name, kind, pl.Series(values), pl.Series(keys, dtype=pl.Float64), mark, date_order=order)
 
     @classmethod
     def of_words(cls, name: str, words: Sequence[str]) -> Self:
@@ -50,12 +61,14 @@ class Column:
     def is_binned(self) -> bool:
         return self.kind == "intervals"
 
+    @property
+    def notation(self) -> str:
+        return self.date_order or self.decimal_mark
+
     def numbers(self, cells: pl.Series, spelling: Spelling) -> np.ndarray:
         """A binned column's raw cells as the numbers that were binned; NaN where missing."""
         distinct = DistinctCells([cells])
-        return (
-            to_numbers(spelling.clean(distinct.cells), self.decimal_mark).to_numpy().take(distinct.places[0])
-        )
+        return _numbers(spelling.clean(distinct.cells), self.notation).take(distinct.places[0])
 
     def number_codes(self, numbers: np.ndarray) -> np.ndarray:
         keys = self.keys.to_numpy()
@@ -84,6 +97,14 @@ class Column:
         raise unknown(f"{self.name!r} {kind}", typed, [*self.values.head(10_000), *ends], where)
 
 
+def _shower(notation: str) -> Callable[[float], str]:
+    return show_number if notation in MARKS else show_date
+
+
+def _numbers(cleaned: pl.Series, notation: str) -> np.ndarray:
+    return to_numbers(cleaned, notation).to_numpy() if notation in MARKS else days_in(notation, cleaned)
+
+
 def encode_columns(
     columns: Sequence[Column], cells: Sequence[pl.Series], spelling: Spelling
 ) -> list[np.ndarray]:
@@ -92,15 +113,15 @@ def encode_columns(
     column_of = distinct.column_numbers()
     codes = np.zeros(len(column_of), np.uint32)
     readings = np.array(
-        [column.kind if column.keys.dtype == pl.String else column.decimal_mark for column in columns]
+        [column.kind if column.keys.dtype == pl.String else column.notation for column in columns]
     )
     for reading in set(readings):
         chosen = np.flatnonzero(readings == reading).tolist()
         places = np.flatnonzero((readings == reading)[column_of])
         keys = distinct.cells.gather(places)
-        if reading in MARKS:
+        if columns[chosen[0]].keys.dtype != pl.String:
             numbers = np.empty(len(codes))
-            numbers[places] = to_numbers(spelling.clean(keys), reading).to_numpy()
+            numbers[places] = _numbers(spelling.clean(keys), reading)
             for number in chosen:
                 codes[distinct.spans[number]] = columns[number].number_codes(numbers[distinct.spans[number]])
             continue

@@ -9,23 +9,21 @@ import polars as pl
 
 from actionmine.base.cells import Spelling, commonest_spellings
 from actionmine.base.distinct import DistinctCells
-from actionmine.base.errors import UserError
-from actionmine.base.numbers import MARKS, show_number, to_numbers
+from actionmine.base.numbers import MARKS, to_numbers
 from actionmine.flow import TALLY, Record, Step, part_key
-from actionmine.tables.binning import MOST_UNBINNED_VALUES, equal_frequency_cuts
 from actionmine.tables.columns import Column
+from actionmine.tables.dates import to_days
 from actionmine.tables.decimal_marks import Profile
 from actionmine.tables.holdout import HELD, MINED, weighted
+from actionmine.tables.notes import count_missing
+from actionmine.tables.readings import NEARLY_ALL, CellTally, Reading
 from actionmine.tables.roles import ColumnRequest
 
 COLUMNS = "column"
 ROWS_READ = "rows"
 UNDECIDED = "skipped: rows with no decision value"
 
-_NEARLY_ALL = 0.9
-_FEW_WORDS = 5
 _FEW_VALUES = 20  # a tiny table's columns are all nearly distinct
-_PACKED_FROM = 2000
 
 
 def decided_rows(frame: pl.DataFrame, decision: str, spelling: Spelling) -> pl.DataFrame:
@@ -33,28 +31,6 @@ def decided_rows(frame: pl.DataFrame, decision: str, spelling: Spelling) -> pl.D
     distinct = DistinctCells([frame[decision]])
     is_decided = spelling.clean(distinct.cells).is_not_null()
     return weighted(frame if is_decided.all() else frame.filter(is_decided.gather(distinct.places[0])))
-
-
-class _Tally:
-    """One block's cleaned cells of one column, with their rows. A cell may come more than once."""
-
-    def __init__(self, cells: pl.Series, counts: np.ndarray, numbers: dict[str, np.ndarray]) -> None:
-        self.counts = counts
-        self.is_number = {mark: ~np.isnan(numbers[mark]) for mark in MARKS}
-        self.numbers = {mark: numbers[mark] for mark in MARKS if self.is_number[mark].all()}
-        # A reducer holds all of a column's blocks at once, and a list pickles faster than a Series.
-        self._cells: list[str] | bytes
-        if len(cells) < _PACKED_FROM:
-            self._cells = cells.to_list()
-        else:
-            oldest = pl.CompatLevel.oldest()
-            self._cells = cells.to_frame().write_ipc(None, compression="lz4", compat_level=oldest).getvalue()
-
-    @property
-    def cells(self) -> pl.Series:
-        if isinstance(self._cells, bytes):
-            return pl.read_ipc(self._cells).to_series()
-        return pl.Series(self._cells, dtype=pl.String)
 
 
 @dataclass
@@ -68,6 +44,7 @@ class ProfileColumns(Step):
     spelling: Spelling
     bins: int
     groups: int
+    date_order: str | None = None
 
     def map(self, records: Iterator[Record]) -> Iterator[Record]:
         for _, frame in records:
@@ -77,17 +54,18 @@ class ProfileColumns(Step):
             distinct = DistinctCells([rows[request.name] for request in self.requests])
             counts = distinct.counts(rows[MINED].to_numpy() if MINED in frame.columns else None)
             cells = self.spelling.clean(distinct.cells)
+            yield TALLY, self._missing(distinct, cells, frame, rows)
             present = np.flatnonzero(cells.is_not_null().to_numpy() & (counts > 0))
             cells, counts = cells.gather(present), counts[present]
-            numbers = {mark: to_numbers(cells, mark).to_numpy() for mark in MARKS}
-            groups: defaultdict[int, dict[int, _Tally]] = defaultdict(dict)
+            numbers = {mark: to_numbers(cells, mark).to_numpy() for mark in MARKS} | to_days(cells)
+            groups: defaultdict[int, dict[int, CellTally]] = defaultdict(dict)
             for column, span in enumerate(distinct.spans):
                 own = slice(*np.searchsorted(present, [span.start, span.stop]).tolist())
-                own_numbers = {mark: numbers[mark][own].copy() for mark in MARKS}
-                groups[column % self.groups][column] = _Tally(cells[own], counts[own].copy(), own_numbers)
+                own_numbers = {notation: read[own].copy() for notation, read in numbers.items()}
+                groups[column % self.groups][column] = CellTally(cells[own], counts[own].copy(), own_numbers)
             yield from ((part_key(COLUMNS, group), tallies) for group, tallies in groups.items())
 
-    def reduce(self, key: str, values: Iterator[dict[int, _Tally]]) -> Iterator[Record]:
+    def reduce(self, key: str, values: Iterator[dict[int, CellTally]]) -> Iterator[Record]:
         blocks, texts = list(values), {}
         for column in blocks[0]:
             request, parts = self.requests[column], [block[column] for block in blocks]
@@ -101,39 +79,22 @@ class ProfileColumns(Step):
             )
             yield part_key(COLUMNS, column), Profile(dict.fromkeys(MARKS, read))
 
-    def _as_numbers(self, request: ColumnRequest, parts: list[_Tally]) -> Profile | None:
-        if not any(len(part.counts) for part in parts):
-            return Profile()
-        if not request.cuts and (request.is_categorical or request.is_id):
-            return None
-        marks = [mark for mark in MARKS if all(mark in part.numbers for part in parts)]
-        if not marks:
-            _refuse_stray_words(request, parts)
-            return None
-        if len(marks) == 1:
-            return Profile({marks[0]: self._read(request, parts, marks[0])})
-        differing = [(part, part.numbers["."] != part.numbers[","]) for part in parts]
-        if cells := [min(part.cells.filter(differs)) for part, differs in differing if differs.any()]:
-            return Profile({mark: self._read(request, parts, mark) for mark in marks}, min(cells))
-        return Profile(dict.fromkeys(marks, self._read(request, parts, ".")))
+    def _missing(
+        self, distinct: DistinctCells, cleaned: pl.Series, frame: pl.DataFrame, decided: pl.DataFrame
+    ) -> Counter[str]:
+        names = [request.name for request in self.requests]
+        tally = count_missing(names, distinct, cleaned, decided)
+        if decided.height < frame.height:
+            decisions = DistinctCells([frame[names[0]]])
+            tally += count_missing(names, decisions, self.spelling.clean(decisions.cells), weighted(frame))
+        return tally
 
-    def _read(self, request: ColumnRequest, parts: list[_Tally], mark: str) -> Column:
-        if request.cuts:
-            return Column.of_cuts(request.name, request.cuts, mark)
-        numbers = np.concatenate([part.numbers[mark] for part in parts])
-        order = np.argsort(numbers)
-        numbers, counts = numbers[order], np.concatenate([part.counts for part in parts])[order]
-        firsts = np.flatnonzero(np.concatenate([[True], numbers[1:] != numbers[:-1]]))
-        distinct = numbers[firsts]
-        if len(distinct) > MOST_UNBINNED_VALUES:
-            cuts = equal_frequency_cuts(distinct, np.add.reduceat(counts, firsts), self.bins)
-            return Column.of_cuts(request.name, cuts, mark)
-        return Column(
-            request.name, "numbers", pl.Series(map(show_number, distinct)), pl.Series(distinct), mark
-        )
+    def _as_numbers(self, request: ColumnRequest, parts: list[CellTally]) -> Profile | None:
+        filled = [part for part in parts if len(part.counts)]
+        return Reading(request, filled, self.bins, self.date_order).as_numbers() if filled else Profile()
 
-    def _left_out(self, request: ColumnRequest, parts: list[_Tally]) -> Profile | None:
-        needed = max(_FEW_VALUES + 1, _NEARLY_ALL * sum(int(part.counts.sum()) for part in parts))
+    def _left_out(self, request: ColumnRequest, parts: list[CellTally]) -> Profile | None:
+        needed = max(_FEW_VALUES + 1, NEARLY_ALL * sum(int(part.counts.sum()) for part in parts))
         if request.is_named or sum(len(part.counts) for part in parts) < needed:
             return None
         # Hashes, since ten million ids would not fit in memory as text.
@@ -142,7 +103,7 @@ class ProfileColumns(Step):
             return None
         return Profile(note=f"Left out {request.name!r}: nearly all its values differ. Name it to mine it.")
 
-    def _text_values(self, columns: dict[int, list[_Tally]]) -> dict[int, pl.DataFrame]:
+    def _text_values(self, columns: dict[int, list[CellTally]]) -> dict[int, pl.DataFrame]:
         """Each column's `key` and commonest `spelling`, by rising key."""
         if not columns:
             return {}
@@ -156,24 +117,3 @@ class ProfileColumns(Step):
         }
         values = commonest_spellings(pl.DataFrame(spellings), "column").sort("key")
         return {column: own for (column,), own in values.partition_by("column", as_dict=True).items()}
-
-
-def _refuse_stray_words(request: ColumnRequest, parts: list[_Tally]) -> None:
-    """A few words among numbers would silently keep the column from being binned."""
-    counts = np.concatenate([part.counts for part in parts])
-    fits = [np.concatenate([part.is_number[mark] for part in parts]) for mark in MARKS]
-    is_number = max(fits, key=lambda fit: counts[fit].sum())
-    if not request.cuts and is_number.sum() <= MOST_UNBINNED_VALUES:
-        return
-    cells = pl.concat([part.cells for part in parts])
-    words = cells.filter(~is_number)
-    would_be_binned = cells.filter(is_number).n_unique() > MOST_UNBINNED_VALUES
-    are_rare = counts[is_number].sum() >= _NEARLY_ALL * counts.sum()
-    if would_be_binned and np.logical_or(*fits).all():
-        examples = (cells.filter(~fit).min() for fit in fits)
-        fault = "holds numbers with both decimal marks, as {!r} and {!r}. Use one".format(*examples)
-    elif request.cuts or (would_be_binned and (are_rare or words.n_unique() <= _FEW_WORDS)):
-        fault = f"holds {words.min()!r}, which is no number. Mend it, add it to --missing"
-    else:
-        return
-    raise UserError(f"Column {request.name!r} {fault}, or name the column in --categorical or --ignore.")

@@ -28,6 +28,8 @@ class ColumnRequest:
     is_named: bool = False
     is_categorical: bool = False
     cuts: tuple[float, ...] = ()
+    is_named_flexible: bool = False
+    is_declared: bool = False  # as categories, by the input's format
 
     @property
     def is_id(self) -> bool:
@@ -94,7 +96,12 @@ def assign_roles(
     def request(name: str) -> ColumnRequest:
         is_named = name in taken or name in stable or name in categorical or name in cuts
         return ColumnRequest(
-            name, name in stable, is_named, all_categorical or name in categorical, cuts.get(name, ())
+            name,
+            name in stable,
+            is_named,
+            all_categorical or name in categorical,
+            cuts.get(name, ()),
+            name in named["--flexible"],
         )
 
     return Roles(request(decision), tuple(map(request, [*sorted(stable), *sorted(flexible)])))
