@@ -1,11 +1,12 @@
 """The options that put a price on rules."""
 
+import re
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 from actionmine.base.errors import UserError
-from actionmine.base.options import Options, number, option, path
+from actionmine.base.options import Options, number, option, path, text
 
 MOST_MONEY = 10**15
 
@@ -19,6 +20,12 @@ def money(value: Any) -> Fraction:
     return amount
 
 
+def worth(value: Any) -> Fraction | str:
+    """An amount, or the name of a column of amounts."""
+    is_name = isinstance(value, str) and re.search(r"[^\W\d_]", re.sub(r"(?<=\d)[eE](?=[+-]?\d)", "", value))
+    return text(value) if is_name else money(value)
+
+
 @dataclass(frozen=True, kw_only=True)
 class CostOptions(Options):
     """Costs."""
@@ -26,7 +33,7 @@ class CostOptions(Options):
     costs: Any = option(None, path, "FILE", "attribute,from,to,cost; * is any value, and `never` forbids")
     utilities: Any = option(None, path, "FILE", "attribute,value,utility: what having a value is worth")
     meta_actions: Any = option(None, path, "FILE", "step,cost,attribute,from,to: what causes each change")
-    benefit: Fraction | None = option(None, money, "AMOUNT", "the worth of one converted object")
+    benefit: Fraction | str | None = option(None, worth, "AMOUNT|COLUMN", "the worth of one converted object")
     max_cost: Fraction | None = option(None, money, "AMOUNT", "drop rules that cost more for one object")
 
     def __post_init__(self) -> None:

@@ -9,6 +9,7 @@ import polars as pl
 
 from actionmine.advice.mined_rules import MinedRules
 from actionmine.flow import Dataset, Engine, Record, Step, stable_hash
+from actionmine.rules.aims import UNWANTED, WANTED, Aim
 from actionmine.tables.holdout import MINED
 from actionmine.tables.layout import NO_TERM, Layout
 from actionmine.tables.profile import decided_rows
@@ -19,7 +20,7 @@ _EACH = 2
 _EXAMPLES = "examples"
 
 Rules = TypeVar("Rules", bound=MinedRules)
-Side = tuple[int, ...]  # a class, then terms
+Side = tuple[int, ...]  # a kind of row, then terms
 
 
 def sides_of(rules: MinedRules) -> list[tuple[Side, Side]]:
@@ -28,8 +29,8 @@ def sides_of(rules: MinedRules) -> list[tuple[Side, Side]]:
     absent = {NO_TERM, *rules.layout.offsets.tolist()}
     return [
         (
-            (rules.source_code, *(term for term in before if term not in absent)),
-            (rules.target_code, *(term for term in after if term not in absent)),
+            (UNWANTED, *(term for term in before if term not in absent)),
+            (WANTED, *(term for term in after if term not in absent)),
         )
         for before, after in zip(batch.before.tolist(), batch.after.tolist(), strict=True)
     ]
@@ -44,6 +45,7 @@ class ChooseExamples(Step):
 
     sides: list[Side]
     layout: Layout
+    aim: Aim
     recipe: TweetRecipe
 
     def map(self, records: Iterator[Record]) -> Iterator[Record]:
@@ -52,14 +54,14 @@ class ChooseExamples(Step):
         for _, frame in records:
             rows = decided_rows(frame, layout.decision.name, layout.spelling).filter(pl.col(MINED) > 0)
             rows = self.recipe.add_keyword(rows)
-            classes = layout.decision.encode(rows[layout.decision.name], layout.spelling)
+            kinds = self.aim.kinds[layout.decision.encode(rows[layout.decision.name], layout.spelling)]
             columns = {a: layout.attributes[a] for a in attributes}
             terms = {
                 a: layout.offsets[a] + c.encode(rows[c.name], layout.spelling) for a, c in columns.items()
             }
             for side in self.sides:
                 matches = [terms[int(layout.attribute_of[term])] == term for term in side[1:]]
-                texts = rows[TEXT].filter(np.logical_and.reduce([classes == side[0], *matches]))
+                texts = rows[TEXT].filter(np.logical_and.reduce([kinds == side[0], *matches]))
                 yield _EXAMPLES, (side, _lowest(texts))
 
 
@@ -73,7 +75,9 @@ def with_examples(engine: Engine, rules: Rules, rows: Dataset) -> Rules:
     if not (rules.tweets and sides):
         return rules
     found: dict[Side, list[str]] = {side: [] for side in sides}
-    for side, texts in engine.run(ChooseExamples(sides, rules.layout, rules.tweets), rows).values(_EXAMPLES):
+    for side, texts in engine.run(ChooseExamples(sides, rules.layout, rules.aim, rules.tweets), rows).values(
+        _EXAMPLES
+    ):
         found[side] += texts
     return replace(
         rules, examples={side: _lowest(pl.Series(t, dtype=pl.String)) for side, t in found.items()}

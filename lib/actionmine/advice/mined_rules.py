@@ -9,7 +9,9 @@ import numpy as np
 import polars as pl
 
 from actionmine.advice.pricing import Pricing
+from actionmine.effects.forecasts import Forecast
 from actionmine.rules import notation
+from actionmine.rules.aims import Aim
 from actionmine.rules.batches import RuleBatch
 from actionmine.rules.notation import spell
 from actionmine.rules.records import Rule, flat_frame, record_lines
@@ -28,19 +30,21 @@ class MinedRules(Sequence[Rule]):
 
     batch: RuleBatch
     layout: Layout
-    source_code: int
-    target_code: int
+    aim: Aim
     tweets: TweetRecipe | None  # how tweets become rows, if the input was tweets
     settings: dict[str, Any]  # the thresholds in force and the rows mined, as JSON values
     summary: list[str] = field(default_factory=list)  # what was read and found, or why nothing was
     pricing: Pricing | None = None
+    forecast: Forecast | None = None  # None where gains are raw: under --paper, and in version 1 files
     examples: dict[tuple[int, ...], list[str]] = field(default_factory=dict)  # of tweets; never saved
 
     @property
     def decision(self) -> dict[str, str]:
-        column = self.layout.decision
-        source, target = column.values[self.source_code - 1], column.values[self.target_code - 1]
-        return {"attribute": column.name, "from": source, "to": target}
+        return self.aim.record
+
+    @property
+    def is_plan(self) -> bool:
+        return self.batch.has("rank")
 
     def __len__(self) -> int:
         return len(self.batch)

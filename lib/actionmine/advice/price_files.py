@@ -1,6 +1,7 @@
 """Reads the tables of --costs, --utilities and --meta-actions, and resolves their names against a layout."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from fractions import Fraction
 from typing import Any
 
 import polars as pl
@@ -41,11 +42,16 @@ class PriceFiles:
         self._options = options
         self._rows = {name: _read(name, getattr(options, name), decimal) for name in _HEADERS}
 
-    def pricing(self, layout: Layout, input_columns: Sequence[str]) -> Pricing | None:
+    def pricing(
+        self, layout: Layout, input_columns: Sequence[str], worth: int | None = None
+    ) -> Pricing | None:
+        """`worth` is the attribute that --benefit names, if it names one."""
         options, names = self._options, _Names(layout, input_columns)
         if not options.has_costs and options.benefit is None:
             return None
-        benefit, max_cost = (None if x is None else float(x) for x in (options.benefit, options.max_cost))
+        benefit, max_cost = (
+            float(x) if isinstance(x, Fraction) else None for x in (options.benefit, options.max_cost)
+        )
         return Pricing(
             layout,
             _costs(self._rows["costs"], names, layout),
@@ -53,6 +59,7 @@ class PriceFiles:
             _steps(self._rows["meta_actions"], names),
             benefit,
             max_cost,
+            worth,
         )
 
 

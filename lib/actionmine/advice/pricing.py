@@ -46,6 +46,15 @@ class Pricing:
     meta_actions: tuple[MetaAction, ...] = ()  # by name
     benefit: float | None = None
     max_cost: float | None = None
+    worth: int | None = None  # the attribute that holds each object's own benefit; rules then have its mean
+
+    @property
+    def has_benefit(self) -> bool:
+        return self.benefit is not None or self.worth is not None
+
+    def allows(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+        """Term by term."""
+        return self._change_costs(before.ravel(), after.ravel()).reshape(after.shape) < np.inf
 
     def price(self, rules: RuleBatch, tally: Counter[str], of_objects: bool = False) -> RuleBatch:
         """Add costs, steps and profits, and drop the rules that are forbidden or too dear.
@@ -69,9 +78,11 @@ class Pricing:
             tally[TOO_DEAR] += int((passes & ~(cost <= self.max_cost)).sum())
             passes &= cost <= self.max_cost
         amounts = {"cost": cost}
-        if self.benefit is not None:
-            each = self.benefit * rules.column("gain") - cost
-            amounts |= {"profit": each * rules.column("from_matches"), "profit_per_object": each}
+        if self.has_benefit:
+            rise, objects = ("effect", "reach") if rules.has("effect") else ("gain", "from_matches")
+            benefit = rules.column("benefit") if self.benefit is None else self.benefit
+            each = benefit * rules.column(rise) - cost
+            amounts |= {"profit": each * rules.column(objects), "profit_per_object": each}
         for name, amount in amounts.items():
             columns[name] = pl.Series(amount.round(_DECIMALS) + 0.0, nan_to_null=True)
         return rules.with_columns(**columns)[passes]

@@ -13,14 +13,18 @@ from actionmine.advice.mined_rules import MinedRules
 from actionmine.advice.pricing import ChangeCost, MetaAction, Pricing, Utility
 from actionmine.base.cells import Spelling
 from actionmine.base.errors import UserError
+from actionmine.effects.chances import RAMP, ChanceModel, Factor
+from actionmine.effects.forecasts import Forecast
+from actionmine.effects.possible import Possible
 from actionmine.io.envelope import Envelope
+from actionmine.rules.aims import Aim
 from actionmine.rules.batches import COUNTS, RuleBatch
 from actionmine.tables.columns import Column, Kind
 from actionmine.tables.layout import NO_TERM, Layout
 from actionmine.tweets.recipe import TweetRecipe
 
 _REMEDY = "Write one with `actionmine arogs ... --save FILE`."
-ENVELOPE = Envelope("rules", 1, _REMEDY)
+ENVELOPE = Envelope("rules", 2, _REMEDY)
 
 # Each measure with its kinds of number, as NumPy names them, and its range.
 _COUNT, _SHARE, _GAIN, _FLAG = ("i", 0.0, 2.0**31), ("f", 0.0, 1.0), ("f", -1.0, 1.0), ("b", 0.0, 1.0)
@@ -32,8 +36,12 @@ _REQUIRED = {
     **{"support": ("if", 1.0, 2.0**31), "confidence": _SHARE},
 }
 _HELD_OUT = {**{f"held_{name}": _COUNT for name in COUNTS}, "held_gain": _GAIN, "held_p": _SHARE}
+_EFFECTS = {
+    **dict.fromkeys(("effect", "effect_low", "effect_high"), _GAIN),
+    **{"reach": _COUNT, "converted": ("f", -(2.0**31), 2.0**31), "shift": ("f", -100.0, 100.0)},
+}
 _PROFITS = {"profit": _MONEY, "profit_per_object": _MONEY}
-_OPTIONAL = {"circular": _FLAG, "approximate": _FLAG, "partitions": _COUNT}
+_OPTIONAL = {"circular": _FLAG, "approximate": _FLAG, "partitions": _COUNT, "rank": _COUNT}
 
 _Money = Annotated[float, Meta(ge=-MOST_MONEY, le=MOST_MONEY)]
 
@@ -61,13 +69,22 @@ class _Prices(Struct):
     steps: list[tuple[str, _Money, list[tuple[int, int]]]]
     benefit: _Money | None
     max_cost: _Money | None
+    worth: int | None = None
+
+
+class _Forecast(Struct):
+    intercept: float
+    products: list[tuple[Annotated[list[tuple[int, int, float, float]], Meta(min_length=1)], float]]
+    tables: list[tuple[int, np.ndarray]]
+    typical: list[tuple[int, str]]  # as text, since JSON has no infinity
+    never: np.ndarray
 
 
 class _Body(Struct):
     settings: dict[str, bool | int | float | str | None]
     decision: _Column
-    source: int
-    target: int
+    source: int | list[int]  # version 1 has one class a side
+    target: int | list[int]
     attributes: Annotated[list[_Column], Meta(min_length=1)]
     stable_count: int
     missing: list[str]
@@ -77,6 +94,7 @@ class _Body(Struct):
     before: np.ndarray
     after: np.ndarray
     measures: dict[str, np.ndarray]
+    forecast: _Forecast | None = None
 
 
 def to_bytes(rules: MinedRules) -> bytes:
@@ -91,7 +109,12 @@ def to_bytes(rules: MinedRules) -> bytes:
     if pricing:
         steps = [(name, cost, list(changes)) for name, cost, changes in pricing.meta_actions]
         prices = _Prices(
-            list(pricing.costs), list(pricing.utilities), steps, pricing.benefit, pricing.max_cost
+            list(pricing.costs),
+            list(pricing.utilities),
+            steps,
+            pricing.benefit,
+            pricing.max_cost,
+            pricing.worth,
         )
         if pricing.meta_actions:
             measures["steps"] = _step_numbers(batch.measures["steps"], pricing)
@@ -99,8 +122,8 @@ def to_bytes(rules: MinedRules) -> bytes:
         _Body(
             rules.settings,
             _stored_column(layout.decision),
-            rules.source_code,
-            rules.target_code,
+            list(rules.aim.sources),
+            list(rules.aim.targets),
             list(map(_stored_column, layout.attributes)),
             layout.stable_count,
             list(layout.spelling.missing),
@@ -110,6 +133,7 @@ def to_bytes(rules: MinedRules) -> bytes:
             _narrowed(batch.before[:, :width]),
             _narrowed(batch.after[:, :width]),
             {name: _narrowed(measures[name]) for name in sorted(measures)},
+            _stored_forecast(rules.forecast) if rules.forecast else None,
         )
     )
 
@@ -127,6 +151,17 @@ def _stored_column(column: Column) -> _Column:
     mark: Any = column.decimal_mark
     order: Any = column.date_order
     return _Column(column.name, column.kind, column.values.to_list(), keys, mark, order)
+
+
+def _stored_forecast(forecast: Forecast) -> _Forecast:
+    model = forecast.model
+    return _Forecast(
+        model.intercept,
+        [([(*factor,) for factor in product], weight) for product, weight in model.products.items()],
+        list(model.tables.items()),
+        [(term, repr(number)) for term, number in enumerate(forecast.typical.tolist()) if number],
+        _narrowed(forecast.possible.never),
+    )
 
 
 def _narrowed(array: np.ndarray) -> np.ndarray:
@@ -153,13 +188,38 @@ def _mined_rules(body: _Body) -> MinedRules:
     layout = Layout(_column(body.decision), columns, body.stable_count, spelling)
     names = {column.name for column in (layout.decision, *columns)}
     _require(len(names) == len(columns) + 1 and 0 <= body.stable_count < len(columns), "columns")
-    classes = {body.source, body.target}
-    _require(len(classes) == 2 and min(classes) > 0 and max(classes) <= len(layout.decision), "classes")
+    sources, targets = (
+        (side,) if isinstance(side, int) else tuple(side) for side in (body.source, body.target)
+    )
+    classes = {*sources, *targets} & {*range(1, len(layout.decision) + 1)}
+    _require(sources and targets and len(classes) == len(sources) + len(targets), "classes")
+    forecast = _forecast(body.forecast, layout) if body.forecast else None
     pricing = _pricing(body.prices, layout) if body.prices else None
     before, after = _terms(body.before, body.after, layout)
-    batch = RuleBatch(before, after, _measures(body.measures, len(after), pricing))
+    batch = RuleBatch(before, after, _measures(body.measures, len(after), pricing, bool(forecast)))
     recipe = _recipe(body.tweets) if body.tweets else None
-    return MinedRules(batch, layout, body.source, body.target, recipe, body.settings, pricing=pricing)
+    aim = Aim(layout.decision, sources, targets)
+    return MinedRules(batch, layout, aim, recipe, body.settings, pricing=pricing, forecast=forecast)
+
+
+def _forecast(stored: _Forecast, layout: Layout) -> Forecast:
+    columns = dict(enumerate(layout.attributes))
+    products = {tuple(map(Factor._make, factors)): weight for factors, weight in stored.products}
+    for factor in (factor for product in products for factor in product):
+        _require(factor.attribute in columns and factor.low <= factor.high, "model's factors")
+        _require(factor.code != RAMP or columns[factor.attribute].is_binned, "model's factors")
+    for attribute, table in stored.tables:
+        _require(attribute in columns and table.shape == (len(columns[attribute]) + 1,), "model's tables")
+        _require(np.isfinite(table).all(), "model's tables")
+    typical = np.zeros(layout.term_count)
+    for term, number in stored.typical:
+        _require(0 <= term < len(typical) and not np.isnan(float(number)), "typical numbers")
+        typical[term] = float(number)
+    never = stored.never
+    _require(never.shape[1:] == (2,) and _is_grid(never, len(never), layout.term_count), "impossible pairs")
+    _require((never >= 0).all(), "impossible pairs")
+    model = ChanceModel(stored.intercept, products, dict(stored.tables))
+    return Forecast(model, typical, Possible(layout, never.astype(np.int32)))
 
 
 def _column(stored: _Column) -> Column:
@@ -202,7 +262,9 @@ def _pricing(stored: _Prices, layout: Layout) -> Pricing:
     _require(lines == sorted(set(lines)), "costs")
     _require(names == sorted(set(names)) and all(step.cost >= 0 and step.changes for step in steps), "steps")
     utilities = tuple(map(Utility._make, stored.utilities))
-    return Pricing(layout, costs, utilities, steps, stored.benefit, stored.max_cost)
+    numeric = [number for number, column in enumerate(layout.attributes) if column.keys.dtype.is_float()]
+    _require(stored.worth is None or (stored.worth in numeric and stored.benefit is None), "benefits")
+    return Pricing(layout, costs, utilities, steps, stored.benefit, stored.max_cost, stored.worth)
 
 
 def _is_grid(numbers: np.ndarray, rows: int, limit: int) -> bool:
@@ -228,11 +290,16 @@ def _terms(before: np.ndarray, after: np.ndarray, layout: Layout) -> tuple[np.nd
     return before, after
 
 
-def _measures(stored: dict[str, np.ndarray], rules: int, pricing: Pricing | None) -> pl.DataFrame:
+def _measures(
+    stored: dict[str, np.ndarray], rules: int, pricing: Pricing | None, has_effects: bool
+) -> pl.DataFrame:
     expected = _REQUIRED | {name: kind for name, kind in _OPTIONAL.items() if name in stored}
     expected |= _HELD_OUT if "held_p" in stored else {}
+    if has_effects:
+        expected |= _EFFECTS | ({"held_effect": _GAIN} if "held_p" in stored else {})
     if pricing:
-        expected |= {"cost": _MONEY} | ({} if pricing.benefit is None else _PROFITS)
+        expected |= {"cost": _MONEY} | (_PROFITS if pricing.has_benefit else {})
+        expected |= {} if pricing.worth is None else {"benefit": _MONEY}
     _require(
         stored.keys() == {*expected, *(["steps"] if pricing and pricing.meta_actions else [])}, "measures"
     )

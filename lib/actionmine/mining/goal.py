@@ -71,7 +71,7 @@ class Goal:
             "fdr": options.holdout and float(options.fdr),
             "forest": options.baseline.forest,
             "prune": options.prune,
-            "sort": options.sort,
+            "sort": options.order,
         }
 
 

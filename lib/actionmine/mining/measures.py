@@ -70,6 +70,10 @@ def tested_on_held_rows(rules: RuleBatch, rate: Fraction, tally: Counter[str], t
         NOT_CONFIRMED,
         tally,
     )
+    return with_held_gains(rules)
+
+
+def with_held_gains(rules: RuleBatch) -> RuleBatch:
     both_sides = rules.column("held_to_matches") * rules.column("held_from_matches")
     return rules.with_columns(held_gain=_surplus(rules, "held_") / both_sides)
 

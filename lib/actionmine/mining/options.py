@@ -1,6 +1,7 @@
 """The options of the search and of action rules, and their defaults with and without `--paper`."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -9,6 +10,7 @@ from actionmine.base.errors import UserError
 from actionmine.base.options import (
     Options,
     group,
+    names,
     number,
     one_of,
     option,
@@ -19,10 +21,12 @@ from actionmine.base.options import (
     text,
     whole,
 )
+from actionmine.rules.aims import Classes
+from actionmine.rules.ordering import ESTIMATES, SORTS
 
 NO_LIMIT, OFF = "none", "off"
 
-_USUAL_LEVEL = Fraction(1, 20)
+USUAL_LEVEL = Fraction(1, 20)
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,11 @@ def level(value: Any) -> Fraction:
 
 def level_or_off(value: Any) -> Fraction | str:
     return OFF if value is False or text(value).lower() == OFF else level(value)
+
+
+def classes(value: Any) -> Classes:
+    """A text is split later, as only the data can tell whether its comma is part of a name."""
+    return names(value) if isinstance(value, Iterable) and not isinstance(value, str) else text(value)
 
 
 def part(value: Any) -> Fraction:
@@ -119,10 +128,12 @@ class BaselineOptions(Options):
 class RuleOptions(Options):
     """Action rules."""
 
-    source: str | None = option(
-        None, text, "CLASS", "the class to leave (for tweets: negative)", flag="--from"
+    source: Classes | None = option(
+        None, classes, "CLASS,CLASS", "the classes to leave (for tweets: negative)", flag="--from"
     )
-    target: str | None = option(None, text, "CLASS", "the wanted class (for tweets: positive)", flag="--to")
+    target: Classes | None = option(
+        None, classes, "CLASS,CLASS", "the wanted classes (default: all others)", flag="--to"
+    )
     algorithm: str = option(
         "sargs", one_of("sargs", "arogs", "apriori"), "sargs|arogs|apriori", "default: sargs"
     )
@@ -134,13 +145,10 @@ class RuleOptions(Options):
         None, level_or_off, "LEVEL|off", "the accepted chance of any rule from noise (default: 0.05)"
     )
     holdout: Fraction | None = option(None, part, "SHARE", "instead, confirm rules on this share of the rows")
-    fdr: Fraction = option(_USUAL_LEVEL, level, "LEVEL", "its false discovery rate (default: 0.05)")
+    fdr: Fraction = option(USUAL_LEVEL, level, "LEVEL", "its false discovery rate (default: 0.05)")
     prune: bool = switch("drop a rule when a more general one is at least as good")
-    sort: str = option(
-        "uplift",
-        one_of("uplift", "profit", "cost", "confidence", "support"),
-        "MEASURE",
-        "uplift (default), profit, cost, confidence or support",
+    sort: str | None = option(
+        None, one_of(*SORTS), "MEASURE", f"{', '.join(SORTS)} (default: converted; with --paper, uplift)"
     )
     min_stable: int = option(0, whole(0), "N", "apriori: stable terms in a rule (default: 0)")
     min_flexible: int = option(1, whole(1), "N", "apriori: flexible terms in a rule (default: 1)")
@@ -158,13 +166,19 @@ class RuleOptions(Options):
             raise UserError("--holdout cannot confirm the approximate rules of --forest. Choose one.")
         if self.holdout and self.significance not in (None, OFF):
             raise UserError("--holdout takes the place of --significance. Set its level with --fdr.")
+        if self.search.paper and self.sort in ESTIMATES:
+            raise UserError(f"--sort {self.sort}: the paper's rules have raw gains only. Leave out --paper.")
         apriori_only = self.min_stable or self.min_flexible > 1 or self.from_certainty or self.from_support
         if apriori_only and self.algorithm != "apriori":
             raise UserError(
                 "--min-stable, --min-flexible, --from-support and --from-certainty need --algorithm apriori."
             )
-        if not self.holdout and self.fdr != _USUAL_LEVEL:
+        if not self.holdout and self.fdr != USUAL_LEVEL:
             raise UserError("--fdr needs --holdout, such as --holdout 0.3.")
+
+    @property
+    def order(self) -> str:
+        return self.sort or ("uplift" if self.search.paper else "converted")
 
     @property
     def least_confidence(self) -> Fraction:
@@ -175,5 +189,5 @@ class RuleOptions(Options):
     @property
     def significance_level(self) -> Fraction | None:
         if self.significance is None:
-            return None if self.search.paper or self.holdout else _USUAL_LEVEL
+            return None if self.search.paper or self.holdout else USUAL_LEVEL
         return self.significance if isinstance(self.significance, Fraction) else None

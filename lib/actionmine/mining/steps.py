@@ -145,7 +145,7 @@ class FindActionRules(SearchStep):
                 rules = tested_on_held_rows(rules, options.fdr, tally, table.is_tiny)
             kept.append(rules)
             if top and sum(map(len, kept)) > top:
-                kept = [best_first(RuleBatch.concat(kept), table.layout, options.sort, top)]
+                kept = [best_first(RuleBatch.concat(kept), table.layout, options.order, top)]
             check_rule_count(sum(map(len, kept)))
             if self.stop[0]:
                 return

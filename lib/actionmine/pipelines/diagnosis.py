@@ -3,11 +3,15 @@
 from collections import Counter
 
 from actionmine.advice.pricing import FORBIDDEN, TOO_DEAR
+from actionmine.effects.findings import TOO_RARE
+from actionmine.effects.judging import CHANCE, IMPOSSIBLE, INCOMPARABLE, PASSENGER, Judge
+from actionmine.effects.moves import NOT_ALLOWED
 from actionmine.mining.forest import OUTVOTED
 from actionmine.mining.lers import BELOW_CERTAINTY, BELOW_SUPPORT
 from actionmine.mining.measures import BELOW_CONFIDENCE, BELOW_FROM_CERTAINTY, NOT_CONFIRMED, NOT_SIGNIFICANT
 from actionmine.mining.search_kernel import Marking
 from actionmine.mining.steps import MARKED_SETS, SCHEMAS
+from actionmine.rules.batches import RuleBatch
 
 _TINY_TABLE = 100
 
@@ -22,15 +26,55 @@ _REMEDIES = {
     NOT_CONFIRMED: ("--holdout", "The held-out rows confirm none: try more rows, or a higher --min-support."),
     FORBIDDEN: ("`never` in --costs", "Try allowing more changes."),
     TOO_DEAR: ("--max-cost", "Try a higher one. A rule that no --meta-actions trigger fails it too."),
+    NOT_ALLOWED: ("--move", "Try allowing more changes."),
     OUTVOTED: ("the vote of --forest", "Try fewer partitions."),
 }
 
+# What can stop a change that seems to have an effect, from the last hurdle to the first.
+_OBSTACLES = {
+    NOT_CONFIRMED: "the rows that --holdout kept back confirm none. Try more rows.",
+    TOO_DEAR: "--max-cost removed those with an effect. A rule that no --meta-actions trigger fails it too.",
+    FORBIDDEN: "`never` in --costs forbids those with an effect.",
+    BELOW_CONFIDENCE: "--min-confidence removed those with an effect. Try a lower one.",
+    BELOW_FROM_CERTAINTY: "--from-certainty removed those with an effect. Try a lower one.",
+    TOO_RARE: "--min-support removed those with an effect. Try a lower one.",
+    NOT_ALLOWED: "--move, or `never` in --costs, forbids the changes that seem to help.",
+    PASSENGER: "each has a term that adds nothing to its effect. Try it without --certainty.",
+    INCOMPARABLE: "the objects with the new values are too unlike the others to be compared with them.",
+    IMPOSSIBLE: "the changes that seem to help would give pairs of values that no row has.",
+    CHANCE: "with the other columns held fixed, no change has an effect beyond chance (--significance). "
+    "Try more rows, or other --flexible columns.",
+}
+_NO_DIFFERENCE = "no value of a flexible column fares better than another. Try other --flexible columns."
+_TRY_PAPER = " For a table this small, try --paper."
+
 
 def why_no_rules(tally: Counter[str], marking: Marking, rows: int, paper: bool) -> str:
-    reason = _reason(tally, marking)
-    return f"No rules: {reason}" + (
-        " For a table this small, try --paper." if rows < _TINY_TABLE and not paper else ""
-    )
+    return f"No rules: {_reason(tally, marking)}" + _TRY_PAPER * (rows < _TINY_TABLE and not paper)
+
+
+def why_no_advice(tally: Counter[str], rows: int, has_flexible: bool) -> str:
+    reason = next((reason for key, reason in _OBSTACLES.items() if tally[key]), _NO_DIFFERENCE)
+    if not has_flexible:
+        reason = "every flexible column only restates the decision or other columns."
+    return f"No rules: {reason}" + _TRY_PAPER * (rows < _TINY_TABLE)
+
+
+def incomparable_columns(judge: Judge, rules: RuleBatch) -> list[str]:
+    """Names the columns that have no rule since other columns give their values away."""
+    layout = judge.study.layout
+    advised = set(layout.attribute_of[rules.after[rules.before != rules.after]].tolist())
+    by_culprit: dict[int, dict[str, None]] = {}
+    for (_, after), culprit in judge.unmatched.items():
+        if (attribute := int(layout.attribute_of[after])) not in advised:
+            advised.add(attribute)
+            by_culprit.setdefault(culprit, {})[layout.attributes[attribute].name] = None
+    lines = [
+        f"No rule changes {', '.join(names)}: the two sides differ too much in {layout.attributes[culprit].name} "
+        "to be compared."
+        for culprit, names in list(by_culprit.items())[:5]
+    ]
+    return lines + ["If a column only follows from a change, leave it out with --ignore."] * bool(lines)
 
 
 def _reason(tally: Counter[str], marking: Marking) -> str:

@@ -43,7 +43,7 @@ def enrich_tweets(engine: Engine, intake: Intake, options: EnrichOptions) -> Res
         )
     prepared = prepare(engine, intake, options.columns, options.tweets)
     assert prepared.recipe
-    layout, read = prepared.layout, prepared.read_columns
+    layout, read = prepared.layout, prepared.origins
     shown = list(dict.fromkeys([*([ID] if ID in read else []), TEXT, SENTIMENT, VERB, KEYWORD, *read]))
     step = WriteTable(shown, [layout.decision, *layout.attributes], prepared.recipe, layout.spelling)
     table = engine.run(step, prepared.rows)

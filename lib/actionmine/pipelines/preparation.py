@@ -30,7 +30,7 @@ class Prepared:
     rows_read: int
     summary: list[str]
     recipe: TweetRecipe | None = None
-    read_columns: Sequence[str] = field(default_factory=list)  # of tweets, mined or not
+    origins: dict[str, str] = field(default_factory=dict)  # of tweets: each read column's name in the input
 
     def fold(self, engine: Engine) -> FoldedTable:
         if not self.layout.attributes:
@@ -113,7 +113,7 @@ def _prepare_tweets(
     tally += rows.tally()
     summary = [*reading_summary(tally[TWEETS_READ], tally), *notes, *inputs.unused_label_note()]
     return Prepared(
-        rows, _layout(roles, columns, spelling), tally[ROWS_READ], summary, recipe, list(inputs.origins)
+        rows, _layout(roles, columns, spelling), tally[ROWS_READ], summary, recipe, inputs.origins
     )
 
 

@@ -32,6 +32,8 @@ from actionmine.io.intake import Intake
 from actionmine.io.options import ReadOptions
 from actionmine.io.results import Result, reading_summary
 from actionmine.pipelines.calls import records_of
+from actionmine.rules import aims
+from actionmine.rules.aims import Aim
 from actionmine.tweets.columns import ID
 
 READ, WANTED, ADVISED, UNADVISED = "objects", "already in the wanted class", "advised", "with no action"
@@ -76,7 +78,7 @@ class Recommend(Step):
 
     reader: ObjectReader
     adviser: Adviser
-    target_code: int
+    aim: Aim
     id_column: str | None
 
     def warm_up(self) -> None:
@@ -88,7 +90,7 @@ class Recommend(Step):
             for number, frame in enumerate(block.iter_slices(_BATCH)):
                 table = self.reader.table(frame)
                 classes, terms = self.reader.encode(table)
-                rows = np.flatnonzero(classes != self.target_code)
+                rows = np.flatnonzero(self.aim.kinds[classes] != aims.WANTED)
                 advice = self.adviser.advise(terms[rows])
                 ids = frame[self.id_column].gather(rows) if self.id_column else None
                 yield f"{_ADVICE}/{key}/{number:06d}", AdvisedBlock(frame.height, rows, ids, advice)
@@ -112,7 +114,7 @@ def advise(engine: Engine, intake: Intake, rules: MinedRules, options: Recommend
         id_column = intake.column(options.id_column, "--id-column")
     columns = [*reader.origins.values(), *([id_column] if id_column else [])] or intake.columns[:1]
     objects = engine.read(intake, list(dict.fromkeys(columns)))
-    step = Recommend(reader, adviser, rules.target_code, id_column)
+    step = Recommend(reader, adviser, rules.aim, id_column)
     output = engine.run(step, objects)
     # The decimal mark is known only once all cells are seen. It is seldom another than the mined data's.
     settled = reader.with_decimal_marks(output.values(_CLUES), intake, options.decimal)

@@ -43,6 +43,9 @@ class RuleBatch:
     def column(self, name: str) -> np.ndarray:
         return self.measures[name].to_numpy()
 
+    def has(self, name: str) -> bool:
+        return name in self.measures.columns
+
     def with_columns(self, **columns: np.ndarray | pl.Series | pl.Expr) -> Self:
         return type(self)(self.before, self.after, self.measures.with_columns(**columns))
 

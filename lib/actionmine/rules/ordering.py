@@ -8,6 +8,9 @@ from actionmine.rules.notation import NOTATION, spell
 from actionmine.rules.subsets import has_better_subset
 from actionmine.tables.layout import Layout
 
+ESTIMATES = ("converted", "effect", "reach")
+SORTS = (*ESTIMATES, "gain", "uplift", "confidence", "support", "cost", "profit", "profit_per_object")
+
 
 def best_first(rules: RuleBatch, layout: Layout, sort: str, top: int | None) -> RuleBatch:
     """By `sort`, then falling uplift, falling support and text. Only cost rises."""

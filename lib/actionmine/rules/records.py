@@ -9,10 +9,12 @@ import polars as pl
 from actionmine.rules import notation
 from actionmine.rules.batches import COUNTS, RuleBatch
 from actionmine.rules.notation import json_lines, spell
+from actionmine.rules.wording import shown_effect, shown_shares
 from actionmine.tables.layout import Layout
 
 _MEASURES = ("support", "confidence", "uplift")
-_HELD_OUT = (*COUNTS, "gain", "p")
+_HELD_OUT = (*COUNTS, "gain", "effect", "p")
+_ESTIMATES = ("reach", "effect", "effect_low", "effect_high", "converted")
 _OPTIONAL = ("cost", "profit", "profit_per_object", "steps", "circular", "approximate", "partitions")
 
 
@@ -44,6 +46,11 @@ class Rule:
     circular: bool = False
     approximate: bool = False
     partitions: int | None = None
+    reach: int | None = None  # these four are None under --paper
+    effect: float | None = None
+    effect_interval: tuple[float, float] | None = None
+    converted: float | None = None
+    rank: int | None = None  # in a plan
 
     @classmethod
     def from_record(cls, record: dict[str, Any], text: str) -> Self:
@@ -52,22 +59,34 @@ class Rule:
             "decision": Change(*record["decision"].values()),
             "gain_interval": tuple(record["gain_interval"]),
         }
+        if "effect" in record:
+            shaped["effect_interval"] = tuple(record["effect_interval"])
         return cls(text, **(record | shaped))
 
     def __str__(self) -> str:
         outcome = "({}, {}→{})".format(*self.decision)
+        if self.effect is not None:
+            return f"{self.text} ⇒ {outcome}  [reach {self.reach}, effect {self.effect:.3g}]"
         return f"{self.text} ⇒ {outcome}  [support {self.support:g}, confidence {self.confidence:.2f}]"
 
 
 def record_lines(batch: RuleBatch, layout: Layout, decision: dict[str, str]) -> bytes:
     columns = batch.measures.columns
-    held_out = pl.struct(pl.col(f"held_{name}").alias(name) for name in _HELD_OUT).alias("holdout")
+    held_out = (pl.col(f"held_{name}").alias(name) for name in _HELD_OUT if f"held_{name}" in columns)
+    estimates = [
+        "reach",
+        "effect",
+        pl.concat_arr("effect_low", "effect_high").alias("effect_interval"),
+        "converted",
+    ]
     measures = batch.measures.select(
+        *["rank"] * batch.has("rank"),
+        *estimates * batch.has("effect"),
         *_MEASURES,
         pl.struct(name for name in COUNTS if name != "from_wanted").alias("counts"),
         "gain",
         pl.concat_arr("gain_low", "gain_high").alias("gain_interval"),
-        *([held_out] if "held_p" in columns else []),
+        *([pl.struct(held_out).alias("holdout")] if "held_p" in columns else []),
         *(name for name in _OPTIONAL if name in columns),
     )
     return json_lines(
@@ -94,7 +113,9 @@ def flat_frame(batch: RuleBatch, layout: Layout, decision: dict[str, str]) -> pl
         decision=pl.lit("{attribute}: {from} → {to}".format_map(decision)),
         **_in_words(batch, layout),
     ).select(
-        *("rule", "stable", "changes", "decision", *_MEASURES, "gain", "gain_low", "gain_high", *COUNTS),
+        *["rank"] * batch.has("rank"),
+        *("rule", "stable", "changes", "decision", *_ESTIMATES * batch.has("effect")),
+        *(*_MEASURES, "gain", "gain_low", "gain_high", *COUNTS),
         *(name for name in [*(f"held_{name}" for name in _HELD_OUT), *_OPTIONAL] if name in columns),
     )
     return frame.with_columns(pl.col(pl.List(pl.String)).list.join("; "))
@@ -112,11 +133,31 @@ def readable_frame(batch: RuleBatch, layout: Layout, decision: dict[str, str]) -
         rule += pl.when("circular").then(pl.lit("  [circular]")).otherwise(pl.lit(""))
     if "steps" in columns:
         rule += ("  by " + pl.col("steps").list.join(", ")).fill_null("")
+    prices = [pl.col(name).round(2) for name in ("cost", "profit") if name in columns]
+    if batch.has("effect"):
+        return batch.measures.select(*_readable_estimates(batch, decision), *prices, rule.alias("change"))
     return batch.measures.select(
         (percent(before) + " → " + percent(after)).alias(f"share {decision['to']}"),
         pl.col("support").round(1),
         percent(pl.col("confidence")).alias("confidence"),
         pl.col("uplift").round(4),
-        *(pl.col(name).round(2) for name in ("cost", "profit") if name in columns),
+        *prices,
         rule.alias("change (approximate)" if "approximate" in columns else "change"),
     )
+
+
+def _readable_estimates(batch: RuleBatch, decision: dict[str, str]) -> list[pl.Series]:
+    rules = batch.measures.rows(named=True)
+    shares = (
+        shown_shares(r["from_wanted"] / r["from_matches"], r["to_hits"] / r["to_matches"]) for r in rules
+    )
+    texts = {
+        "effect, points (95%)": [shown_effect(r["effect"], r["effect_low"], r["effect_high"]) for r in rules],
+        **({"held out": [shown_effect(r["held_effect"]) for r in rules]} if batch.has("held_effect") else {}),
+        f"raw share {decision['to']}": [" → ".join(pair) for pair in shares],
+    }
+    return [
+        *(batch.measures[name] for name in ("rank", "reach") if batch.has(name)),
+        batch.measures["converted"].round().cast(pl.Int64),
+        *(pl.Series(name, cells, pl.String) for name, cells in texts.items()),
+    ]

@@ -1,0 +1,73 @@
+"""A model of a chance: a sum, on the log-odds scale, of a few products of simple factors."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from actionmine.effects.objects import Objects
+
+RAMP = -1
+
+
+class Factor(NamedTuple):
+    """1 where the attribute has `code`. A RAMP instead rises from 0 at the number `low` to 1 above `high`."""
+
+    attribute: int
+    code: int
+    low: float = 0.0
+    high: float = 0.0
+
+    def of(self, objects: Objects) -> np.ndarray:
+        if self.code != RAMP:
+            return objects.codes[self.attribute] == self.code
+        numbers = objects.numbers[self.attribute]
+        if self.low == self.high:
+            return numbers > self.low
+        return (numbers.clip(self.low, self.high) - self.low) / (self.high - self.low)
+
+
+Product = tuple[Factor, ...]
+
+
+def product_of(product: Product, objects: Objects) -> np.ndarray:
+    return reduce(np.multiply, (factor.of(objects) for factor in product))
+
+
+def expit(logits: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-logits.clip(-30, 30)))
+
+
+@dataclass(frozen=True, eq=False)
+class ChanceModel:
+    intercept: float
+    products: Mapping[Product, float]  # with their weights
+    tables: Mapping[int, np.ndarray]  # by attribute: what each code adds
+
+    def logits(self, objects: Objects) -> np.ndarray:
+        return self.intercept + self._sum(objects, self.products, self.tables)
+
+    def part(self, objects: Objects, attributes: Collection[int]) -> np.ndarray:
+        """What these attributes add to the logits."""
+        return self._sum(objects, self.touching(attributes), [a for a in self.tables if a in attributes])
+
+    def touching(self, attributes: Collection[int]) -> list[Product]:
+        return [product for product in self.products if any(f.attribute in attributes for f in product)]
+
+    def needs(self, attributes: Collection[int]) -> set[int]:
+        """The attributes that `part` reads."""
+        return {*attributes, *(f.attribute for product in self.touching(attributes) for f in product)}
+
+    @property
+    def attributes(self) -> set[int]:
+        return {*self.tables, *(factor.attribute for product in self.products for factor in product)}
+
+    def _sum(self, objects: Objects, products: Iterable[Product], tables: Iterable[int]) -> np.ndarray:
+        total = np.zeros(objects.count)
+        for product in products:
+            total += self.products[product] * product_of(product, objects)
+        for attribute in tables:
+            total += self.tables[attribute].take(objects.codes[attribute])
+        return total

@@ -1,0 +1,233 @@
+"""The effect of changes on the objects that they reach, by augmented inverse probability weighting.
+
+One model predicts how the reached objects would fare with the new values. A second weights the objects that
+have those values already until they resemble the reached ones, and their residuals then correct the first. The
+result is right if either model is.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from actionmine.effects.chances import ChanceModel, expit
+from actionmine.effects.fitting import fit_chance
+from actionmine.effects.objects import Changes, Objects
+from actionmine.effects.possible import Possible
+from actionmine.effects.sampling import Sample
+
+LEAST_MATCHED = 0.6  # the share of the reached objects that must have their like on the to-side
+
+_OUTCOME_EFFORT, _LIKENESS_EFFORT = 1.5e9, 2e7
+_LIKENESS_ROWS = 4000  # of each side
+_TINY = 1e-12
+
+
+class Estimate(NamedTuple):
+    """Each is one number, or an array with one for each of several groups."""
+
+    effect: np.ndarray
+    error: np.ndarray  # its standard error
+    cautious_error: np.ndarray  # the same or, if that is larger, what it would be with no effect
+    z: np.ndarray  # of the test that it is positive
+    modelled: np.ndarray  # the effect by the first model alone
+    reach: np.ndarray
+    matched: np.ndarray
+
+    @property
+    def is_comparable(self) -> np.ndarray:
+        return self.matched >= LEAST_MATCHED
+
+    @property
+    def steadied(self) -> float:
+        """The effect, less as much of its correction as could be noise: see James and Stein."""
+        correction = self.effect - self.modelled
+        return float(self.modelled + correction * max(0, 1 - self.error**2 / max(correction**2, _TINY)))
+
+
+class Study:
+    """A sample, with the attributes that are held fixed and a model of the wanted class."""
+
+    def __init__(self, sample: Sample, attributes: Sequence[int], possible: Possible) -> None:
+        self.sample, self.attributes, self.possible, self.layout = sample, attributes, possible, sample.layout
+        # As in a case-control study, sampling the classes at two rates only shifts the log-odds.
+        self.case_weights = sample.weights / sample.rates[sample.wanted.astype(int)]
+        self.case_shift = float(np.log(sample.rates[1] / sample.rates[0]))
+        objects = sample.objects.take(np.arange(sample.objects.count), attributes)
+        fitted = fit_chance(self.layout, objects, sample.wanted, self.case_weights, _OUTCOME_EFFORT)
+        self.model = replace(fitted, intercept=fitted.intercept + self.case_shift)
+        self.logits = self.model.logits(sample.objects)
+
+    def logits_given(self, rows: np.ndarray, terms: Sequence[int]) -> np.ndarray:
+        changed = self.layout.attribute_of[list(terms)].tolist()
+        objects = self.sample.objects.take(rows, self.model.needs(changed))
+        given = objects.given(self.layout, terms, self.sample.typical)
+        return self.logits[rows] + (self.model.part(given, changed) - self.model.part(objects, changed))
+
+    def compare(self, changes: Changes) -> "Comparison":
+        after = [term for _, term in changes]
+        objects = self.sample.objects
+        return Comparison(
+            self, self.possible.reached(objects, changes), objects.having(self.layout, after), after
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _Side:
+    rows: np.ndarray
+    moments: np.ndarray  # [moment, row]: see `_side`
+
+    def sums(self, mask: np.ndarray | None) -> np.ndarray:
+        return self.moments.sum(axis=1) if mask is None else self.moments @ mask[self.rows]
+
+    def sums_by(self, groups: np.ndarray, count: int, mask: np.ndarray | None) -> np.ndarray:
+        own = groups[self.rows].astype(np.intp)
+        if mask is not None:
+            own[~mask[self.rows]] = count
+        return np.array([np.bincount(own, moment, count + 1)[:count] for moment in self.moments])
+
+
+class Comparison:
+    """Reached rows beside rows that have the terms `after`. Any group of them can then be estimated at once."""
+
+    def __init__(self, study: Study, reached: np.ndarray, arrived: np.ndarray, after: Sequence[int]) -> None:
+        self._study, self._after = study, after
+        self.reached, self._arrived = np.flatnonzero(reached), np.flatnonzero(arrived)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (len(self.reached) and len(self._arrived))
+
+    @cached_property
+    def _likeness(self) -> tuple[ChanceModel, Objects]:
+        """The odds that a row is among the reached ones, and the to-side's objects."""
+        study, sample = self._study, self._study.sample
+        changed = set(study.layout.attribute_of[list(self._after)].tolist())
+        others = [attribute for attribute in study.attributes if attribute not in changed]
+        # The rows are in random order, but one that stands for many must not be left out by luck.
+        sides = [_heaviest(sample, rows) for rows in (self.reached, self._arrived)]
+        rows = np.concatenate([rows for rows, _ in sides])
+        outcomes = np.repeat([1.0, 0.0], [len(rows) for rows, _ in sides])
+        weights = np.concatenate([weights for _, weights in sides])
+        model = fit_chance(
+            study.layout, sample.objects.take(rows, others), outcomes, weights, _LIKENESS_EFFORT
+        )
+        scales = [sample.weights[all_rows].sum() / some.sum() for all_rows, (_, some) in
+                  zip((self.reached, self._arrived), sides, strict=True)]  # fmt: skip
+        model = replace(model, intercept=model.intercept + np.log(scales[0] / scales[1]))
+        return model, sample.objects.take(self._arrived, model.attributes)
+
+    @cached_property
+    def _sides(self) -> tuple[_Side, _Side]:
+        study, sample = self._study, self._study.sample
+        reached, arrived = self.reached, self._arrived
+        if self.is_empty:
+            return _Side(reached[:0], np.zeros((7, 0))), _Side(arrived[:0], np.zeros((7, 0)))
+        model, objects = self._likeness
+        sizes = sample.weights[reached].sum(), sample.weights[arrived].sum()
+        # No row may stand for too many. The first model speaks for whom that leaves unmatched.
+        most = max(20.0, sizes[1] / 50) * sizes[0] / sizes[1]
+        odds = np.minimum(np.exp(model.logits(objects).clip(-30, 30)), most)
+        now, then = expit(study.logits[reached]), expit(study.logits_given(reached, self._after))
+        there = expit(study.logits_given(arrived, self._after))
+        lift = sample.weights[reached] @ (then - now) / sizes[0]
+        share = sizes[1] / sum(sizes)  # without an effect, both sides would have their pooled chance
+        return (
+            _side(
+                sample, reached, 1.0, then - sample.wanted[reached], now + share * (then - now), then - now
+            ),
+            _side(sample, arrived, odds, sample.wanted[arrived] - there, there - (1 - share) * lift, there),
+        )
+
+    def estimate(self, mask: np.ndarray | None = None) -> Estimate:
+        """For the sample's rows that `mask` keeps."""
+        return _estimate(*(side.sums(mask) for side in self._sides))
+
+    def by_value(self, attribute: int, mask: np.ndarray | None) -> tuple[Estimate, Estimate]:
+        """By code: the estimate for the rows with that value, and for the rest."""
+        codes, count = (
+            self._study.sample.objects.codes[attribute],
+            len(self._study.layout.attributes[attribute]),
+        )
+        sums = [side.sums_by(codes, count + 1, mask) for side in self._sides]
+        return _estimate(*sums), _estimate(*(own.sum(axis=1, keepdims=True) - own for own in sums))
+
+    def tell_apart(self) -> list[int]:
+        """The attributes that most distinguish the two sides."""
+        model, _ = self._likeness
+        objects = self._study.sample.objects.take(np.append(self.reached, self._arrived), model.attributes)
+        spreads = {
+            attribute: model.part(objects, [attribute]).std() for attribute in sorted(model.attributes)
+        }
+        return sorted(spreads, key=lambda attribute: -spreads[attribute])
+
+    def shift_for(self, effect: float, mask: np.ndarray | None) -> float:
+        """What to add to the first model's logits after the change, so that its mean effect is `effect`."""
+        rows = self.reached if mask is None else self.reached[mask[self.reached]]
+        rows = rows[:_LIKENESS_ROWS]
+        weights = self._study.sample.weights[rows] / self._study.sample.weights[rows].sum()
+        logits, shift = self._study.logits_given(rows, self._after), 0.0
+        wanted = weights @ expit(self._study.logits[rows]) + effect
+        for _ in range(5):
+            chances = expit(logits + shift)
+            slope = max(weights @ (chances * (1 - chances)), _TINY)
+            shift += min(1.0, max(-1.0, (wanted - weights @ chances) / slope))
+        return shift
+
+
+def _heaviest(sample: Sample, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A priority sample of `rows`, with weights that count independent observations."""
+    weights, spreads = sample.weights[rows], sample.spreads[rows]
+    if len(rows) > _LIKENESS_ROWS:
+        priorities = weights / ((sample.hashes[rows] >> np.uint64(11)) + 1.0) * 2.0**53
+        rate = np.partition(priorities, -_LIKENESS_ROWS - 1)[-_LIKENESS_ROWS - 1]
+        rows, weights = rows[priorities > rate], np.maximum(weights[priorities > rate], rate)
+        spreads = weights * (1 + weights - sample.copies[rows])
+    return rows, weights * weights.sum() / spreads.sum()
+
+
+def _side(
+    sample: Sample,
+    rows: np.ndarray,
+    odds: np.ndarray | float,
+    values: np.ndarray,
+    null_chances: np.ndarray,
+    modelled: np.ndarray,
+) -> _Side:
+    weights, spreads = sample.weights[rows] * odds, sample.spreads[rows] * np.square(odds)
+    null_chances = null_chances.clip(0, 1)
+    moments = (
+        weights,
+        weights * values,
+        weights * modelled,
+        spreads,
+        spreads * values,
+        spreads * values**2,
+        weights * odds * null_chances * (1 - null_chances),
+    )
+    return _Side(rows, np.array(moments))
+
+
+def _estimate(reached: np.ndarray, arrived: np.ndarray) -> Estimate:
+    effect = variance = null_variance = slack = np.float64(0)
+    for size, total, _, spread, first, second, null in (reached, arrived):
+        size = np.maximum(size, _TINY)
+        mean, rows = total / size, size**2 / np.maximum(spread, _TINY**3)
+        own = np.maximum(second - 2 * mean * first + mean**2 * spread, 0) / size**2
+        effect = effect + mean
+        variance = variance + own + 1 / (rows + 1) ** 2  # few rows that agree prove little
+        null_variance = null_variance + null / size**2
+        slack = slack + np.minimum(0.5 / rows, 1)
+    cautious = np.sqrt(np.maximum(variance, null_variance))
+    size = np.maximum(reached[0], _TINY)
+    return Estimate(
+        effect,
+        np.sqrt(variance),
+        cautious,
+        (effect - slack) / cautious,
+        reached[2] / size,
+        reached[0],
+        arrived[0] / size,
+    )
