@@ -9,7 +9,8 @@ from actionmine.advice.examples import with_examples
 from actionmine.flow import Engine
 from actionmine.io.intake import Intake
 from actionmine.io.results import Result
-from actionmine.pipelines.arogs import ActionOptions, action_rules
+from actionmine.pipelines.arogs import action_rules
+from actionmine.pipelines.questions import ActionOptions
 from mr_jobs.chain import ChainStep
 from mr_jobs.command import Command
 
@@ -45,8 +46,24 @@ FOLDING = [
     ),
 ]
 
+READING_COSTS = ChainStep("read costs", mapper={"rows": "the rows of --costs or --meta-actions"})
+
+# The driver estimates effects on the sample, and has the rules that it finds counted on all rows.
+ADVISING = [
+    ChainStep(
+        "code rows and draw a sample",
+        mapper={"coded": "rows as codes and numbers, parted so that equal ones meet"},
+        reducer={"coded": "distinct rows, with their counts", "sampled": "the part's rows for the sample"},
+    ),
+    ChainStep("count on all rows", mapper={"counts": "each rule's reach and sides, among one task's rows"}),
+]
+
+QUOTING = ChainStep(
+    "choose examples", mapper={"examples": "with --report, some tweets for each side of a rule"}
+)
+
+# The paper's search: for --paper, --certainty and --algorithm apriori.
 MINING = [
-    ChainStep("read costs", mapper={"rows": "the rows of --costs or --meta-actions"}),
     *FOLDING,
     ChainStep(
         "LERS and action rules",
@@ -54,7 +71,6 @@ MINING = [
         reducer={"rules": "grab rules: each schema paired with its from-sides, if the rule passes"},
     ),
     ChainStep("mine partitions", mapper={"rules": "with --forest, the rules of one part of the rows"}),
-    ChainStep("choose examples", mapper={"examples": "with --report, some tweets for each side of a rule"}),
 ]
 
 
@@ -66,7 +82,7 @@ class MRActionRules(Command):
     OPTIONS = ActionOptions
 
     def steps(self) -> list[ChainStep]:
-        return [*PREPARING, *MINING]
+        return [READING_COSTS, *PREPARING, *MINING, *ADVISING, QUOTING]
 
     def produce(self, engine: Engine, intake: Intake, options: ActionOptions) -> Result:
         rules, prepared = action_rules(engine, intake, options)

@@ -8,7 +8,8 @@ import polars as pl
 
 from actionmine.flow import Engine
 from actionmine.io.intake import open_intake
-from actionmine.pipelines.arogs import ActionOptions, action_rules
+from actionmine.pipelines.arogs import action_rules
+from actionmine.pipelines.questions import ActionOptions
 
 WANTED_CHANGE = {"decision": "D", "source": "d0", "target": "d1"}
 CHANGE_FLAGS = ["--decision", "D", "--from", "d0", "--to", "d1"]

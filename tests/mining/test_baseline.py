@@ -13,8 +13,8 @@ from actionmine import UserError
 from actionmine.flow import Engine
 from actionmine.io.intake import open_intake
 from actionmine.mining.forest import partitions
-from actionmine.pipelines.arogs import ActionOptions
 from actionmine.pipelines.preparation import prepare
+from actionmine.pipelines.questions import ActionOptions
 from tests import naive_miner
 from tests.synthetic_tables import CHANGE_FLAGS, as_frame, mine_in_shares, random_rows, write_csv
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import actionmine
 from actionmine.mining import lers, steps
 from actionmine.mining.options import RuleOptions, SearchOptions
-from actionmine.pipelines.arogs import ActionOptions
+from actionmine.pipelines.questions import ActionOptions
 from tests.synthetic_tables import CHANGE_FLAGS, WANTED_CHANGE, as_frame, random_rows, write_csv
 
 PAPER = ["inputs/paper.csv", "--decision", "D"]

@@ -1,1 +1,1 @@
-"""What a change would do: whom it reaches, its effect with all else held fixed, and whether that is chance."""
+"""What a change would do: whom it reaches, its effect with all else fixed, and whether that is chance."""

@@ -23,7 +23,7 @@ def z_limits(
     rules[0] = unchanging[0] = 1
     for attribute in attributes:
         column = layout.attributes[attribute]
-        values = column.chosen_from or np.count_nonzero(np.bincount(sample.objects.codes[attribute])[1:])
+        values = column.chosen_from or int(np.count_nonzero(np.bincount(sample.objects.codes[attribute])[1:]))
         if column.kind == "topic":
             ways = max(1.0, column.chosen_from / topics) + 2 * may_stay
         else:

@@ -1,8 +1,8 @@
 """The effect of changes on the objects that they reach, by augmented inverse probability weighting.
 
 One model predicts how the reached objects would fare with the new values. A second weights the objects that
-have those values already until they resemble the reached ones, and their residuals then correct the first. The
-result is right if either model is.
+have those values already until they resemble the reached ones, and their residuals correct the first.
+The result is right if either model is.
 """
 
 from collections.abc import Sequence
@@ -90,7 +90,7 @@ class _Side:
 
 
 class Comparison:
-    """Reached rows beside rows that have the terms `after`. Any group of them can then be estimated at once."""
+    """Reached rows beside rows that have the terms `after`. Any group of them is then quick to estimate."""
 
     def __init__(self, study: Study, reached: np.ndarray, arrived: np.ndarray, after: Sequence[int]) -> None:
         self._study, self._after = study, after
@@ -211,7 +211,7 @@ def _side(
 
 
 def _estimate(reached: np.ndarray, arrived: np.ndarray) -> Estimate:
-    effect = variance = null_variance = slack = np.float64(0)
+    effect = variance = null_variance = slack = np.zeros(())
     for size, total, _, spread, first, second, null in (reached, arrived):
         size = np.maximum(size, _TINY)
         mean, rows = total / size, size**2 / np.maximum(spread, _TINY**3)

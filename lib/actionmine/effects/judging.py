@@ -98,7 +98,7 @@ class Judge:
                 yield from self._group_rules(changes, narrower, seen)
 
     def _excess_given(self, changes: Changes, conditions: Conditions, term: int, other: int) -> float:
-        """The z of a group's excess among objects alike in `other`'s attribute, for which it might only stand in."""
+        """The z of a group's excess with `other`'s attribute held fixed, as it might stand in for that."""
         layout, objects = self.study.layout, self.study.sample.objects
         (attribute, code), (known, known_code) = layout.split(term), layout.split(other)
         strata = objects.codes[known]

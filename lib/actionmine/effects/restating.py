@@ -24,7 +24,7 @@ def restates_decision(sample: Sample, attribute: int) -> bool:
     rows, spare = weights.sum(), weights.sum() - np.count_nonzero(sizes)
     if spare < _LEAST_SPARE_ROWS:
         return False
-    doubt = _doubt(np.bincount(codes, hits), sizes).sum() * rows / spare
+    doubt: float = _doubt(np.bincount(codes, hits), sizes).sum() * rows / spare
     if attribute in sample.objects.numbers:  # its threshold may lie inside an interval
         _, levels = np.unique(sample.objects.numbers[attribute], return_inverse=True)
         below, hits_below = (np.cumsum(np.bincount(levels, each)) for each in (weights, hits))

@@ -22,7 +22,7 @@ class Glance(NamedTuple):
 
 
 class Cells:
-    """Of the `changed` attributes and then the `kept` ones. Cells are named by rows of terms in that order."""
+    """Of the `changed` attributes and then the `kept` ones. A row of terms in that order names a cell."""
 
     def __init__(self, study: Study, changed: Sequence[int], kept: Sequence[int]) -> None:
         layout, objects, weights = study.layout, study.sample.objects, study.case_weights
@@ -47,7 +47,7 @@ class Cells:
         self._log_odds = surplus / self._sizes
 
     def pairs(self, most_cells: int) -> tuple[np.ndarray, np.ndarray]:
-        """The terms before and after of each way to change all the changed attributes, among the largest cells."""
+        """The terms before and after each promising change from one of the largest cells to another."""
         cells = np.flatnonzero(self._codes.all(axis=1))
         cells = cells[np.argsort(-self._sizes[cells], kind="stable")[:most_cells]]
         is_pair = self._log_odds[cells, None] < self._log_odds[cells]

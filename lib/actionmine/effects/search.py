@@ -109,7 +109,7 @@ class Search:
             groups.setdefault(changes, []).append(tuple(t for t in new if t != NO_TERM and t in old))
             if len(groups) > MOST_ESTIMATES:
                 raise UserError(
-                    f"More than {MOST_ESTIMATES:,} sets of changes would each need an estimate, which is the limit. "
+                    f"The changes to estimate pass the limit of {MOST_ESTIMATES:,}. "
                     "Ask for the best with --top N, lower --max-length, or use --paper for raw gains."
                 )
         judged = (
@@ -159,7 +159,7 @@ class Search:
                 self.tally[IMPOSSIBLE] += 1
 
     def _interacting(self, count: int) -> set[tuple[Attributes, Attributes]]:
-        """The changed and the kept attributes of the model's products, which may have no effect on their own."""
+        """The changed and kept attributes of the model's products, which may have no effect alone."""
         found = set()
         for product in self._study.model.products:
             attributes = [factor.attribute for factor in product]
@@ -170,7 +170,7 @@ class Search:
         return found
 
     def _levers(self, found: Iterable[Finding]) -> list[int]:
-        effects = sorted((-f.effect, *self._changed(f.changes)) for f in found if len(f.changes) == 1)
+        effects = sorted((-f.effect, self._changed(f.changes)[0]) for f in found if len(f.changes) == 1)
         return list(dict.fromkeys(attribute for _, attribute in effects))[:_LEVERS]
 
     def _extended(self, worked: set[Attributes], found: list[Finding]) -> list[Attributes]:
@@ -186,7 +186,7 @@ class Search:
         ]
 
     def _tied(self, found: list[Finding]) -> Iterator[Attributes]:
-        """Pairs of attributes that may have to change together, such as two one-hot columns of one variable."""
+        """Pairs of attributes that may have to change together, such as one-hot columns of one variable."""
         first, second = self._study.layout.attribute_of[self._study.possible.never.T].tolist()
         matter = self._study.model.attributes | set(self._levers(found))
         for pair in set(zip(first, second, strict=True)):

@@ -76,7 +76,7 @@ def _folded(engine: Engine, question: Question, options: RuleOptions) -> tuple[F
 
 def _admitted(moves: Moves, pricing: Pricing | None, rules: RuleBatch, tally: Counter[str]) -> RuleBatch:
     if moves.has_limits:
-        rules = keep(rules, moves.allows(rules.before, rules.after).all(axis=1), NOT_ALLOWED, tally)
+        rules = keep(rules, np.all(moves.allows(rules.before, rules.after), axis=1), NOT_ALLOWED, tally)
     return pricing.price(rules, tally) if pricing else rules
 
 

@@ -70,8 +70,8 @@ def incomparable_columns(judge: Judge, rules: RuleBatch) -> list[str]:
             advised.add(attribute)
             by_culprit.setdefault(culprit, {})[layout.attributes[attribute].name] = None
     lines = [
-        f"No rule changes {', '.join(names)}: the two sides differ too much in {layout.attributes[culprit].name} "
-        "to be compared."
+        f"No rule changes {', '.join(names)}: the two sides differ too much in "
+        f"{layout.attributes[culprit].name} to be compared."
         for culprit, names in list(by_culprit.items())[:5]
     ]
     return lines + ["If a column only follows from a change, leave it out with --ignore."] * bool(lines)

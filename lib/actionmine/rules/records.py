@@ -73,7 +73,7 @@ class Rule:
 def record_lines(batch: RuleBatch, layout: Layout, decision: dict[str, str]) -> bytes:
     columns = batch.measures.columns
     held_out = (pl.col(f"held_{name}").alias(name) for name in _HELD_OUT if f"held_{name}" in columns)
-    estimates = [
+    estimates: list[str | pl.Expr] = [
         "reach",
         "effect",
         pl.concat_arr("effect_low", "effect_high").alias("effect_interval"),
