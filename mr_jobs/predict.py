@@ -9,7 +9,7 @@ from mr_jobs.command import Command
 
 
 class MRPredict(Command):
-    """Write each input row with the class that a trained model gives its text."""
+    """Write each input row with the class that a model gives its text, and its probability."""
 
     NAME = "predict"
     EXAMPLE = "actionmine predict tweets.csv --model sentiment.model"

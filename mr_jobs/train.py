@@ -11,6 +11,7 @@ from mr_jobs.features import SELECTING
 VECTORIZING = ChainStep(
     "find terms", mapper={"batch": "labelled texts as counts of terms", "labels": "the texts of each class"}
 )
+SAMPLING = ChainStep("sample texts", mapper={"sample": "the texts with the lowest hashes, to calibrate on"})
 
 
 class Train(Command):
@@ -21,7 +22,7 @@ class Train(Command):
     OPTIONS = TrainOptions
 
     def steps(self) -> list[ChainStep]:
-        return [*SELECTING, VECTORIZING]
+        return [*SELECTING, VECTORIZING, SAMPLING]
 
     def produce(self, engine: Engine, intake: Intake, options: TrainOptions) -> Result:
         return train_to_file(engine, intake, options)

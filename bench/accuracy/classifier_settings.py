@@ -11,9 +11,9 @@ import numpy as np
 import polars as pl
 
 from actionmine.pipelines.term_estimators import TermVectorizer
-from actionmine.sentiment.learn.classifiers import sentiment_of
 from actionmine.sentiment.learn.fitting import FOR_LONG_TEXTS, FOR_SHORT_TEXTS, Examples, nbsvm
 from actionmine.sentiment.learn.metrics import confusion_matrix, confusion_scores
+from actionmine.sentiment.ngrams.preprocessing import Preprocessing
 
 
 def tweet_splits(semeval_path, airline_path):
@@ -34,6 +34,10 @@ def review_splits(path):
     reviews = reviews.filter(pl.col("text").str.count_matches(" ") >= 300)
     block = pl.int_range(pl.len()).over("label") // 900
     return [(reviews.filter(block == number), reviews.filter(block != number)) for number in range(3)]
+
+
+def sentiment_of(texts):
+    return Preprocessing().sentiment(Preprocessing().tokens(texts))
 
 
 def scorer(train, test):

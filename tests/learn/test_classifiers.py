@@ -79,7 +79,9 @@ def test_neighbours_refuse_too_many_rows(monkeypatch):
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_classifiers_meet_scikit_learns_contract(name):
-    results = check_estimator(TermClassifier(name), on_skip=None)
+    # That check ignores the tag for positive input; test_probabilities.py makes it on texts.
+    excused = {"check_decision_proba_consistency": "feeds negative counts"}
+    results = check_estimator(TermClassifier(name), on_skip=None, expected_failed_checks=excused)
     assert sum(result["status"] == "passed" for result in results) > 30
 
 

@@ -63,7 +63,8 @@ def test_predict_adds_a_class_to_each_row_in_order(name, run, synthetic, saved, 
     assert run("train", saved(synthetic(300)), "--model", model, "--classifier", name, "--top", 9).status == 0
     unseen = synthetic(100, seed=1).vstack(pl.DataFrame({"text": [None], "label": ["neutral"]}))
     rows = pl.DataFrame(run("predict", saved(unseen), "--model", model).records)
-    assert rows.columns == ["text", "label", "prediction"]
+    assert rows.columns == ["text", "label", "prediction", "probability"]
+    assert rows.row(100) == (None, "neutral", None, None)
     assert rows["text"].head(100).equals(unseen["text"].head(100))
     assert (rows["prediction"] == unseen["label"]).mean() > 0.8
 
@@ -123,7 +124,15 @@ def test_predict_never_replaces_a_column(run, synthetic, saved, tmp_path):
     train(synthetic(30), classifier="nb", model=tmp_path / "m")
     arguments = ["predict", saved(synthetic(3).rename({"label": "Prediction"})), "--model", tmp_path / "m"]
     assert "already a column" in run(*arguments).err
-    assert list(run(*arguments, "--prediction-column", "new").records[0]) == ["text", "Prediction", "new"]
+    assert list(run(*arguments, "--prediction-column", "new").records[0]) == [
+        "text",
+        "Prediction",
+        "new",
+        "probability",
+    ]
+    taken = saved(pl.DataFrame({"text": ["w1"], "probability": ["mine"]}))
+    [row] = run("predict", taken, "--model", tmp_path / "m").records
+    assert (row["probability"], list(row)[-1]) == ("mine", "prediction_probability")
 
 
 def test_only_matrix_classifiers_have_a_size_limit(synthetic, monkeypatch):

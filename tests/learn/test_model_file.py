@@ -25,6 +25,16 @@ def test_version_1_still_opens(name):
     assert load_model(VERSION_1 / f"{name}.model").predict(TEXTS).to_list() == ["Good", "Bad", "Neutral"]
 
 
+def test_version_1_reads_texts_as_it_did_even_when_saved_again():
+    old = load_model(VERSION_1 / "nbsvm.model")
+    for model in (old, Model.from_bytes(old.to_bytes())):
+        escaped, plain, empty = model.scores(["ok\\nlost", "ok\nlost", ""]).tolist()
+        assert escaped != plain
+        assert model.verdicts([""]).rows() == [(model.classes[empty.index(max(empty))],)]
+        with pytest.raises(UserError, match="no probabilities"):
+            model.predict_proba(["ok"])
+
+
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_scores_survive_the_file_and_ignore_the_batch(name, synthetic, tmp_path):
     model = train(synthetic(90), classifier=name, keep_case=True, model=tmp_path / "m")
@@ -57,7 +67,7 @@ def test_a_model_opens_after_it_was_indented():
         (lambda data: data[:-40], "not a whole one"),
         (lambda data: pickle.dumps({"a": 1}), "no model file"),
         (lambda data: b'{"model":' + b"[" * 100_000, "no model file"),
-        (lambda data: data.replace(b'"version":1', b'"version":2'), "Upgrade actionmine"),
+        (lambda data: data.replace(b'"version":1', b'"version":3'), "Upgrade actionmine"),
         (lambda data: data.replace(b"Good", b"Gold"), "damaged"),
     ],
 )

@@ -20,9 +20,9 @@ def terms(text, **options):
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        ({}, "! 2 @ann flights hours late not the were"),
+        ({}, "! 2 flights hours late not the were"),
         ({"remove": "none"}, "! 2 @ann flights hours http://t.co/x late not the were"),
-        ({"keep_case": True}, "! 2 @Ann NOT The flights hours late were"),
+        ({"keep_case": True}, "! 2 NOT The flights hours late were"),
         ({"remove": "urls,numbers,punctuation,mentions,stop-words"}, "flights hours late not"),
         ({"remove": "urls, stop-words, negations", "stem": True}, "! 2 @ann flight hour late"),
     ],

@@ -37,7 +37,7 @@ class _MergedNgramOptions(NgramOptions):
     """Terms."""
 
     ngrams: str = ngrams_option("1")
-    remove: tuple[str, ...] = remove_option("urls", "numbers", "punctuation", "stop-words")
+    remove: tuple[str, ...] = remove_option("urls", "mentions", "numbers", "punctuation", "stop-words")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """The classifiers, for scikit-learn's `Pipeline` and model selection."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -9,8 +10,21 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from actionmine.pipelines.term_estimators import PresenceEstimator
 from actionmine.pipelines.train import TrainOptions, train
+from actionmine.sentiment.learn.calibration import Calibration, calibrate
 from actionmine.sentiment.learn.fitting import DEFAULT_CLASSIFIER, Examples, fit
 from actionmine.sentiment.ngrams.preprocessing import Preprocessing, as_texts
+
+
+def _with_first(chances: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """The nearest chances in which each row's `first` class leads."""
+    rows = np.arange(len(first))
+    own, others = chances[rows, first], chances.copy()
+    others[rows, first] = 0
+    running = own[:, None] + np.cumsum(-np.sort(-others, axis=1), axis=1)
+    level = np.maximum(own, (running / np.arange(2, chances.shape[1] + 2)).max(axis=1))
+    levelled = np.minimum(chances, np.nextafter(level, 0)[:, None])
+    levelled[rows, first] = level
+    return levelled
 
 
 class _Scoring(ClassifierMixin):
@@ -18,6 +32,18 @@ class _Scoring(ClassifierMixin):
 
     def _scores(self, X: Any) -> np.ndarray:
         raise NotImplementedError
+
+    def _calibration(self) -> Calibration:
+        raise NotImplementedError
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Calibrated, except that the predicted class is levelled with any likelier one.
+
+        scikit-learn expects it to come first, and `nbsvm` names a rare class before it is the likeliest.
+        """
+        check_is_fitted(self)
+        scores = self._scores(X)
+        return _with_first(self._calibration().probabilities(scores), scores.argmax(axis=1))
 
     def decision_function(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
@@ -39,8 +65,13 @@ class TermClassifier(_Scoring, PresenceEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         options = TrainOptions(**self.get_params())
         presence, self.classes_, labels = self._examples(X, y)
-        self.classifier_ = fit(options.classifier, Examples(presence, labels, seed=options.seed))
+        fit_to, examples = partial(fit, options.classifier), Examples(presence, labels, seed=options.seed)
+        self.classifier_ = fit_to(examples)
+        self.calibration_ = calibrate(fit_to, examples, np.arange(len(labels)))
         return self
+
+    def _calibration(self) -> Calibration:
+        return self.calibration_
 
     def _scores(self, X: Any) -> np.ndarray:
         presence = self._presence(validate_data(self, X, accept_sparse="csr", reset=False))
@@ -85,3 +116,7 @@ class TextClassifier(_Scoring, BaseEstimator):
 
     def _scores(self, X: Any) -> np.ndarray:
         return self._model.scores(X)
+
+    def _calibration(self) -> Calibration:
+        assert self._model.calibration
+        return self._model.calibration

@@ -21,7 +21,7 @@ from actionmine.sentiment.learn.corpus import Corpus, Vectorize, classes_in
 from actionmine.sentiment.learn.fitting import CLASSIFIERS, DEFAULT_CLASSIFIER
 from actionmine.sentiment.learn.folds import MOST_FOLDS, given_folds, stratified_folds
 from actionmine.sentiment.learn.grid import Cell, Outcome, ScoreCells
-from actionmine.sentiment.learn.metrics import confusion_scores, mean_auc
+from actionmine.sentiment.learn.metrics import class_scores, confusion_scores, mean_auc
 from actionmine.sentiment.ngrams.labelled import LabelledColumns, LabelledOptions
 from actionmine.sentiment.ngrams.preprocessing import NGRAMS, NgramOptions, Preprocessing
 from actionmine.sentiment.ngrams.selection import SELECTORS, Selection, top
@@ -111,16 +111,19 @@ def score_grid(engine: Engine, intake: Intake, options: EvaluateOptions) -> Resu
     records = pl.DataFrame([_record(cell, outcomes[cell], count) for cell in cells], schema_overrides=schema)
     best = int(records["balanced_accuracy"].to_numpy().argmax())
     method = f"Scored on {options.test}" if options.test else f"Scored over {count} folds"
+    names = corpus.classes.names
+    by_class = _by_class([outcomes[cell].confusion for cell in cells], names)
+    flat = [scores.rename(f"{measure} {{}}".format) for measure, scores in by_class.items()]
     result = Result(
-        lambda: [records],
-        [*summary, f"{method}. {_verdict(records, best)}"],
+        lambda: [records.with_columns(scores.to_struct(measure) for measure, scores in by_class.items())],
+        [*summary, f"{method}. {_verdict(records, best)}", _class_verdict(by_class, best)],
+        flat=lambda: [records.hstack([column for scores in flat for column in scores])],
         readable=lambda: [records.drop("weighted_f1", "training_rows", "train_seconds")],
     )
     if options.report:
         from actionmine.report.evaluation import evaluation_report
 
         confusion, about = outcomes[cells[best]].confusion, f"{corpus.classes}. {method}."
-        names = corpus.classes.names
         result.files[options.report] = lambda: evaluation_report(records, best, confusion, names, about)
     return result
 
@@ -193,6 +196,27 @@ def _record(cell: Cell, outcome: Outcome, folds: int) -> dict[str, Any]:
         "train_seconds": round(outcome.train_seconds, 6),
         "seconds": round(outcome.seconds, 6),
     }
+
+
+def _by_class(confusions: list[np.ndarray], names: list[str]) -> dict[str, pl.DataFrame]:
+    """For precision and for recall, a row for each cell and a column for each class."""
+    scores, schema = list(map(class_scores, confusions)), dict.fromkeys(names, pl.Float64)
+    return {
+        measure: pl.DataFrame([cell[measure] for cell in scores], schema, orient="row")
+        for measure in scores[0]
+    }
+
+
+def _class_verdict(by_class: dict[str, pl.DataFrame], best: int) -> str:
+    names = by_class["recall"].columns
+    shares = (
+        " and ".join(
+            "none" if (n := scores[name][best]) is None else f"{n:.1%}" for scores in by_class.values()
+        )
+        for name in names[:8]
+    )
+    listed = "; ".join(f"{name} {both}" for name, both in zip(names, shares, strict=False))
+    return f"Precision and recall: {listed}{'; and other classes' * (len(names) > 8)}."
 
 
 def _verdict(records: pl.DataFrame, best: int) -> str:

@@ -1,6 +1,7 @@
 """The `train` pipeline."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -13,10 +14,12 @@ from actionmine.io.options import ReadOptions
 from actionmine.io.results import Result
 from actionmine.pipelines.calls import opened
 from actionmine.pipelines.features import TOP_HELP
+from actionmine.sentiment.learn.calibration import calibrate
 from actionmine.sentiment.learn.classifiers import Classifier
 from actionmine.sentiment.learn.corpus import Corpus, Vectorize, check_entries, classes_in
-from actionmine.sentiment.learn.fitting import CLASSIFIERS, DEFAULT_CLASSIFIER, FROM_COUNTS, Examples, fit
+from actionmine.sentiment.learn.fitting import CLASSIFIERS, DEFAULT_CLASSIFIER, FROM_COUNTS, fit
 from actionmine.sentiment.learn.model_file import Model
+from actionmine.sentiment.learn.sampling import sampled_corpus
 from actionmine.sentiment.ngrams.labelled import LabelledColumns, LabelledOptions
 from actionmine.sentiment.ngrams.preprocessing import NgramOptions
 from actionmine.sentiment.ngrams.selection import SELECTORS, Selection, top
@@ -60,27 +63,31 @@ def train_model(engine: Engine, intake: Intake, options: TrainOptions) -> tuple[
     columns, preprocessing = LabelledColumns.of(intake, options.labelled), options.words.preprocessing
     rows = columns.read(engine, intake)
 
-    def finished(terms: pl.Series, names: list[str], classifier: Classifier) -> Model:
-        return Model(options.classifier, preprocessing, names, terms, classifier)
+    vectorize = Vectorize(columns, preprocessing, options.classifier == "nbsvm")
+    fit_to = partial(fit, options.classifier)
 
-    terms = None
     if options.classifier in FROM_COUNTS or selection != Selection():
         chosen = choose_ngrams(engine, rows, columns, preprocessing, selection)
         order = _some(chosen.terms).arg_sort().to_numpy()
-        terms = chosen.terms.gather(order)
+        terms, classes, summary = chosen.terms.gather(order), chosen.classes, chosen.summary
         if options.classifier in FROM_COUNTS:
-            counted = FROM_COUNTS[options.classifier](chosen.df[order], chosen.classes.totals)
-            return finished(terms, chosen.classes.names, counted), chosen.summary
-        check_entries(int(chosen.df.sum()))
-    vectors = engine.run(Vectorize(columns, preprocessing, options.classifier == "nbsvm", terms), rows)
-    classes = classes_in(vectors).require_two(columns.label)
-    corpus = Corpus.of([vectors], terms)
-    terms = _some(corpus.bags.vocabulary)
-    engine.progress.begin("train")
-    fitted = fit(
-        options.classifier, Examples(corpus.bags.matrix(), corpus.labels, corpus.sentiment, options.seed)
-    )
-    return finished(terms, classes.names, fitted), classes.summary(vectors.tally())
+            classifier: Classifier = FROM_COUNTS[options.classifier](chosen.df[order], classes.totals)
+        else:
+            check_entries(int(chosen.df.sum()))
+            vectors = engine.run(replace(vectorize, terms=terms), rows)
+            engine.progress.begin("train")
+            classifier = fit_to(Corpus.of([vectors], terms).examples(options.seed))
+        corpus = sampled_corpus(engine, rows, vectorize, classes)
+    else:
+        vectors = engine.run(vectorize, rows)
+        classes = classes_in(vectors).require_two(columns.label)
+        corpus, summary = Corpus.of([vectors]), classes.summary(vectors.tally())
+        terms = _some(corpus.bags.vocabulary)
+        engine.progress.begin("train")
+        classifier = fit_to(corpus.examples(options.seed))
+    engine.progress.begin("calibrate")
+    calibration = calibrate(fit_to, corpus.examples(options.seed), corpus.fingerprints, selection)
+    return Model(options.classifier, preprocessing, classes.names, terms, classifier, calibration), summary
 
 
 def _some(terms: pl.Series) -> pl.Series:

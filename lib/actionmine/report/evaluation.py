@@ -5,6 +5,7 @@ import polars as pl
 
 from actionmine.report.figures import INK, MUTED
 from actionmine.report.page import Page
+from actionmine.sentiment.learn.metrics import class_scores
 
 _TERMS = {"1": "Unigrams", "2": "Bigrams", "1-2": "Unigrams and bigrams"}
 _SHARES = ("accuracy", "balanced accuracy", "f1", "weighted f1", "majority rate")
@@ -41,6 +42,8 @@ def evaluation_report(
             _compare(page, cells, majority)
     page.heading("Confusion matrix")
     _confusion(page, confusion, classes)
+    by_class = {"class": classes, "texts": confusion.sum(axis=1), **class_scores(confusion)}
+    page.table(pl.DataFrame(by_class).head(200), "By class.", {"precision": ".1%", "recall": ".1%"})
     page.heading("Every cell")
     # Without the seconds, the page is the same on every run; only merging is judged by them.
     timings = ["seconds"] if (records["reduce"] != "none").any() else ["seconds", "train_seconds", "reduce"]

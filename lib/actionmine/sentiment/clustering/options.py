@@ -43,7 +43,7 @@ class ClusterOptions(Options):
         "PATH",
         "opinion words: a file of word,score lines, or a folder of word lists named positive* and negative*",
     )
-    remove: tuple[str, ...] = remove_option("urls", "numbers", "punctuation", "stop-words")
+    remove: tuple[str, ...] = remove_option("urls", "mentions", "numbers", "punctuation", "stop-words")
     exact_limit: int = option(
         5000, whole(2, MOST_POINTS), "N", "link up to N distinct texts one by one (default: 5000)"
     )

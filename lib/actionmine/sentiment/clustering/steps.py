@@ -15,6 +15,8 @@ from actionmine.sentiment.clustering.features import Representation, Texts
 from actionmine.sentiment.clustering.tone import tones
 from actionmine.sentiment.ngrams.counting import sum_frequencies
 from actionmine.sentiment.ngrams.preprocessing import Preprocessing
+from actionmine.sentiment.ngrams.token_table import TokenTable
+from actionmine.text.cleaning import clean, parted, prose
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -60,14 +62,16 @@ class Describe(Step):
     seed: int
 
     def describe(self, texts: pl.Series) -> Texts:
-        bags = self.preprocessing.bags(texts)
-        return Texts(bags, tones(texts, bags, self.valences))
+        """From clean texts."""
+        tokens = TokenTable.of(parted(texts))
+        bags = self.preprocessing.bags_of(tokens)
+        return Texts(bags, tones(prose(tokens.texts), bags, self.valences))
 
     def map(self, records: Iterator[Record]) -> Iterator[Record]:
         sample = pl.DataFrame(schema={"hash": pl.UInt64, "text": pl.String})
         term_votes, tally = sum_frequencies([]), Counter[str]()
         for key, rows in records:
-            cleaned = self.spelling.clean(rows[self.text_column])
+            cleaned = self.spelling.clean(clean(rows[self.text_column]))
             present = cleaned.is_not_null()
             texts = cleaned.filter(present)
             described = self.describe(texts)

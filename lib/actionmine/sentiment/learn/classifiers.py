@@ -7,13 +7,11 @@
 from typing import Protocol
 
 import numpy as np
-import polars as pl
 from msgspec import Struct
 
 from actionmine.sentiment.ngrams.bags import rows_of
-from actionmine.sentiment.ngrams.preprocessing import plain
+from actionmine.sentiment.ngrams.preprocessing import SENTIMENTS
 
-SENTIMENTS = ("neg", "pos", "compound")
 NEIGHBOURS = 5
 
 
@@ -25,12 +23,6 @@ class Presence(Protocol):
 
     @property
     def indices(self) -> np.ndarray: ...
-
-
-def sentiment_of(texts: pl.Series) -> np.ndarray:
-    from actionmine.text.vader import vader_scores
-
-    return vader_scores(plain(texts)).select(SENTIMENTS).to_numpy()
 
 
 def row_sums(texts: Presence, by_term: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import polars as pl
 
 from actionmine.base.errors import UserError
 from actionmine.flow import TALLY, Dataset, Record, Step, stable_hash
-from actionmine.sentiment.learn.classifiers import sentiment_of
+from actionmine.sentiment.learn.fitting import Examples
 from actionmine.sentiment.ngrams.bags import Bags, positions
 from actionmine.sentiment.ngrams.labelled import Classes, LabelledColumns, in_batches
 from actionmine.sentiment.ngrams.preprocessing import Preprocessing
@@ -31,6 +31,7 @@ class Batch:
     keys: pl.Series
     sentiment: np.ndarray | None
     fingerprints: np.ndarray  # equal for copies of one text
+    hashes: np.ndarray
     folds: pl.Series | None
 
 
@@ -53,33 +54,34 @@ class Vectorize(Step):
             yield "labels", self.columns.label_counts(frame)
             batches = []
             for rows in in_batches(frame, self.columns.text):
-                batches.append(self._batch(*self.columns.labelled(rows)))
+                batches.append(self.batch(*self.columns.labelled(rows)))
                 entries += len(batches[-1].bags.indices)
                 check_entries(entries)
             yield f"batch/{key}", batches
         yield TALLY, Counter(entries=entries)
 
-    def _batch(self, rows: pl.DataFrame, keys: pl.Series) -> Batch:
-        texts = rows[self.columns.text]
-        bags = self.preprocessing.bags(texts)
+    def batch(self, rows: pl.DataFrame, keys: pl.Series) -> Batch:
+        tokens = self.preprocessing.tokens(rows[self.columns.text])
+        bags = self.preprocessing.bags_of(tokens)
         return Batch(
             bags if self.terms is None else bags.over(self.terms).without_unused(),
             keys,
-            sentiment_of(texts) if self.with_sentiment else None,
-            stable_hash(_gist(texts)),
+            self.preprocessing.sentiment(tokens) if self.with_sentiment else None,
+            fingerprints(tokens.texts),
+            stable_hash(tokens.texts),
             None if self.fold_column is None else self.columns.spelling.keys(rows[self.fold_column]),
         )
 
 
-def _gist(texts: pl.Series) -> pl.Series:
-    """What a text shares with its retweets and reposts."""
-    lowered = texts.fill_null("").str.to_lowercase()
-    return lowered.str.replace_all(r"^\s*(?:rt @\w+:?\s*)+|https?://\S+|\s+", "")
+def fingerprints(texts: pl.Series) -> np.ndarray:
+    """Hashes of what a text shares with its retweets and reposts."""
+    gist = texts.str.to_lowercase().str.replace_all(r"^\s*(?:rt @\w+:?\s*)+|https?://\S+|\s+", "")
+    return stable_hash(gist)
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Rows are in input order."""
+    """Each input's rows are in an order that their contents fix, since fitting depends on it."""
 
     bags: Bags
     labels: np.ndarray
@@ -92,18 +94,30 @@ class Corpus:
     def of(cls, outputs: Sequence[Dataset], terms: pl.Series | None = None) -> "Corpus":
         """From what `Vectorize` made of one input or more, which hold a labelled row."""
         check_entries(sum(output.tally()["entries"] for output in outputs))
-        classes = classes_in(*outputs)
-        batches = [batch for output in outputs for some in output.values("batch") for batch in some]
+        inputs = [[batch for some in output.values("batch") for batch in some] for output in outputs]
+        return cls.of_batches(inputs, classes_in(*outputs), terms)
+
+    @classmethod
+    def of_batches(
+        cls, inputs: Sequence[Sequence[Batch]], classes: Classes, terms: pl.Series | None = None
+    ) -> "Corpus":
+        batches = [batch for some in inputs for batch in some]
+        labels = positions(pl.concat([batch.keys for batch in batches]), pl.Series(classes.keys))
+        input_of = np.repeat(np.arange(len(inputs)), [sum(len(b.keys) for b in some) for some in inputs])
+        order = np.lexsort((labels, np.concatenate([batch.hashes for batch in batches]), input_of))
         sentiment = [batch.sentiment for batch in batches if batch.sentiment is not None]
         folds = [batch.folds for batch in batches if batch.folds is not None]
         return cls(
-            Bags.stacked([batch.bags for batch in batches], terms),
-            positions(pl.concat([batch.keys for batch in batches]), pl.Series(classes.keys)),
+            Bags.stacked([batch.bags for batch in batches], terms).take(order),
+            labels[order],
             classes,
-            np.concatenate(sentiment) if sentiment else None,
-            np.concatenate([batch.fingerprints for batch in batches]),
-            pl.concat(folds) if folds else None,
+            np.concatenate(sentiment)[order] if sentiment else None,
+            np.concatenate([batch.fingerprints for batch in batches])[order],
+            pl.concat(folds).gather(order) if folds else None,
         )
+
+    def examples(self, seed: int) -> Examples:
+        return Examples(self.bags.matrix(), self.labels, self.sentiment, seed)
 
 
 def classes_in(*outputs: Dataset) -> Classes:

@@ -23,6 +23,17 @@ def confusion_scores(confusion: np.ndarray) -> dict[str, float]:
     }
 
 
+def class_scores(confusion: np.ndarray) -> dict[str, list[float | None]]:
+    """By class. Precision is None for a class that was never predicted, and recall for one with no text."""
+
+    def shares(totals: np.ndarray) -> list[float | None]:
+        return [
+            int(hits) / int(n) if n else None for hits, n in zip(confusion.diagonal(), totals, strict=True)
+        ]
+
+    return {"precision": shares(confusion.sum(axis=0)), "recall": shares(confusion.sum(axis=1))}
+
+
 def ranked_pairs(is_positive: np.ndarray, scores: np.ndarray) -> tuple[int, int]:
     """Over all pairs of a positive and a negative, in halves: those in the right order, and all."""
     negatives, positives = np.sort(scores[~is_positive]), scores[is_positive]

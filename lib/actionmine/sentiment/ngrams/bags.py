@@ -60,6 +60,12 @@ class Bags:
         """The same texts, with only these terms, numbered as they are there."""
         return self._renumbered(vocabulary, positions(self.vocabulary, vocabulary))
 
+    def take(self, rows: np.ndarray) -> "Bags":
+        sizes = np.diff(self.indptr)[rows]
+        indptr = np.concatenate([[0], np.cumsum(sizes)])
+        entries = np.repeat(self.indptr[rows] - indptr[:-1], sizes) + np.arange(indptr[-1])
+        return Bags(self.vocabulary, indptr, self.indices[entries])
+
     def without_unused(self) -> "Bags":
         used = np.bincount(self.indices, minlength=len(self.vocabulary)) > 0
         numbers = np.cumsum(used, dtype=np.int32) - 1

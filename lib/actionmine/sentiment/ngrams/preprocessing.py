@@ -10,12 +10,14 @@ import polars as pl
 
 from actionmine.base.errors import UserError
 from actionmine.base.options import Options, list_of, names, one_of, option, switch, text, whole
-from actionmine.sentiment.ngrams.bags import Bags, encode, flatten
+from actionmine.sentiment.ngrams.bags import Bags, encode
+from actionmine.sentiment.ngrams.token_table import TokenTable
+from actionmine.text.cleaning import clean, composed, parted, prose
 from actionmine.text.stopwords import NEGATIONS, STOP_WORDS
 from actionmine.text.token_kinds import is_mention, is_number, is_punctuation, is_url
-from actionmine.text.tokens import tokenize
 
 NGRAMS = ("1", "2", "1-2")
+SENTIMENTS = ("neg", "pos", "compound")
 
 REMOVABLE: dict[str, Callable[[pl.Expr], pl.Expr]] = {
     "urls": is_url,
@@ -32,9 +34,10 @@ class Preprocessing:
     """A bigram is two neighbours among the words that remain on one line, joined by a space."""
 
     ngrams: str = "1-2"
-    remove: tuple[str, ...] = ("urls",)
+    remove: tuple[str, ...] = ("urls", "mentions")
     keep_case: bool = False
     stem: bool = False
+    cleans: bool = True  # models of version 1 only made accents, apostrophes and line breaks plain
 
     def terms(self, texts: pl.Series) -> pl.Series:
         """Each text's distinct terms, by code point, as a List(String) series."""
@@ -42,13 +45,33 @@ class Preprocessing:
 
     def bags(self, texts: pl.Series) -> Bags:
         """The same as a matrix, whose columns come in no fixed order."""
-        row_of_line, lines = flatten(plain(texts).str.split("\n"))
-        line_of, tokens = flatten(tokenize(lines))
-        spellings, spelling_of = encode(tokens)
-        words, word_of = encode(self._words(spellings))
-        columns = word_of[spelling_of]
-        line_of, columns = line_of[columns >= 0], columns[columns >= 0]
-        rows = row_of_line[line_of]
+        return self.bags_of(self.tokens(texts))
+
+    def tokens(self, texts: pl.Series) -> TokenTable:
+        if self.cleans:
+            return TokenTable.of(parted(clean(texts)))
+        return TokenTable.of(
+            composed(texts.cast(pl.String).fill_null("").str.replace_many({"’": "'", "\r": "\n"}))
+        )
+
+    def words(self, tokens: TokenTable) -> tuple[pl.Series, np.ndarray, np.ndarray]:
+        """The distinct words; and for each token that is not removed, its word's number and its place."""
+        words, word_of = encode(self._words(tokens.spellings))
+        columns = word_of[tokens.codes]
+        places = np.flatnonzero(columns >= 0)
+        return words, columns[places], places
+
+    def sentiment(self, tokens: TokenTable) -> np.ndarray:
+        """`[text, score]`: VADER's SENTIMENTS."""
+        from actionmine.text.vader import vader_scores
+
+        return (
+            vader_scores(prose(tokens.texts) if self.cleans else tokens.texts).select(SENTIMENTS).to_numpy()
+        )
+
+    def bags_of(self, tokens: TokenTable) -> Bags:
+        words, columns, places = self.words(tokens)
+        texts, rows, line_of = tokens.texts, tokens.rows[places], tokens.lines[places]
         if self.ngrams == "1":
             return Bags.of_pairs(words, rows, columns, len(texts))
         bigrams, starts, bigram_columns = _bigrams(words, line_of, columns)
@@ -81,13 +104,6 @@ def as_texts(texts: Any) -> pl.Series:
     if isinstance(texts, pl.Series):
         return texts.cast(pl.String)
     return pl.Series([str(text) if isinstance(text, str | int) else None for text in texts], dtype=pl.String)
-
-
-def plain(texts: pl.Series) -> pl.Series:
-    """With accents composed, straight apostrophes and one kind of line break, however they were typed."""
-    texts = texts.cast(pl.String).fill_null("").str.replace_many({"’": "'", "\r": "\n"})
-    marked = texts.str.contains(r"\p{M}").arg_true()
-    return texts.scatter(marked, texts.gather(marked).str.normalize("NFC")) if len(marked) else texts
 
 
 @cache
