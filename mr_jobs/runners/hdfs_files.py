@@ -4,7 +4,6 @@ import re
 from pathlib import Path, PurePosixPath
 
 from actionmine.base.errors import UserError
-from actionmine.io.files import is_bookkeeping
 from mr_jobs.runners.fetching import HdfsFile, in_batches
 from mr_jobs.runners.hdfs import Hdfs, literal
 
@@ -14,16 +13,10 @@ def _parts(url: str) -> tuple[str, ...]:
 
 
 def files_at(hdfs: Hdfs, url: str) -> list[HdfsFile]:
-    """What a file's name, a folder or a glob stands for. As on disk, a name wins over a glob."""
+    """Every file that a name, a folder or a glob stands for. As on disk, a name wins over a glob."""
     listed = hdfs.list(literal(url), "-R") if re.search(r"[\[{\\]", url) else []
     listed = listed or hdfs.list(url, "-R")
-    given = _parts(url)
-
-    def is_data(name: str) -> bool:
-        unnamed = (part for depth, part in enumerate(_parts(name)) if given[depth : depth + 1] != (part,))
-        return not any(is_bookkeeping(part) or part.endswith("._COPYING_") for part in unnamed)
-
-    found = {name: size for name, size in listed if size is not None and is_data(name)}
+    found = {name: size for name, size in listed if size is not None}
     return in_batches(hdfs, {name: found[name] for name in sorted(found, key=_parts)})
 
 

@@ -8,6 +8,7 @@ import tarfile
 import time
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -15,6 +16,7 @@ from hypothesis import strategies as st
 
 from actionmine.base.errors import UserError
 from actionmine.flow import part_key
+from actionmine.io.listing import list_inputs
 from mr_jobs.runners import hdfs as hdfs_module
 from mr_jobs.runners import packing, task_start
 from mr_jobs.runners.fetching import in_batches
@@ -100,9 +102,9 @@ def test_a_listing_keeps_odd_names_and_drops_bookkeeping(scripted):
     names = ["z 10:30 [1].csv", "_data.csv", "_SUCCESS", "_temporary/0/a.csv", "b._COPYING_", "a/.b", "a/b"]
     lines = [f"-rw-r--r--+  3 ada domain users 12 2026-01-01 09:00 hdfs://nn/.in/{name}" for name in names]
     lines.append("drwxr-xr-x   - ada users  0 2026-01-01 09:00 hdfs://nn/.in/a")
-    files = files_at(scripted("\n".join(lines)), "hdfs://nn/.in")
-    assert [(file.name, file.size) for file in files] == [
-        (f"hdfs://nn/.in/{name}", 12) for name in ["_data.csv", "a/b", "z 10:30 [1].csv"]
+    engine = SimpleNamespace(remote_files=lambda url: files_at(scripted("\n".join(lines)), url))
+    assert [(listed.file.name, listed.file.size) for listed in list_inputs(["hdfs://nn/.in"], engine)[0]] == [
+        (f"hdfs://nn/.in/{name}", 12) for name in ["a/b", "z 10:30 [1].csv"]
     ]
 
 

@@ -12,7 +12,7 @@ from actionmine.io.intake import open_intake
 from actionmine.io.options import ReadOptions
 from actionmine.io.purpose import Purpose
 from actionmine.io.tallies import SKIPPED, notes_in, with_prefix
-from actionmine.tweets.posts import post_format
+from actionmine.tweets.posts import post_export, post_format
 
 
 @dataclass
@@ -26,7 +26,9 @@ class Table:
 def read_table(inputs, only=None, shares_files=True, engine=Engine, purpose=None, **options):
     """Everything that tasks would get, checked against what `Intake.blocks` promises."""
     with engine() as running:
-        intake = open_intake(inputs, ReadOptions(**options), running, Purpose(post_format, **purpose or {}))
+        intake = open_intake(
+            inputs, ReadOptions(**options), running, Purpose(post_format, post_export, **purpose or {})
+        )
         columns = intake.columns if only is None else [intake.column(name, "--only") for name in only]
         tally, frames = Counter(), []
         for key, value in intake.blocks(columns, shares_files):

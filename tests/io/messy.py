@@ -93,5 +93,5 @@ def every_form_at_once(save):
     """A folder with a share of the rows in each form, and the clean file of them all."""
     rows = make_rows(12 * len(FORMS))
     for number, (name, form) in enumerate(FORMS.items()):
-        path = save(form(rows[number :: len(FORMS)]), f"my files, [all]/_{name} (copy)")
+        path = save(form(rows[number :: len(FORMS)]), f"my files, [all]/-{name} (copy)")
     return path.parent, save(as_csv(rows), "clean.csv")

@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+import random
 from unittest import mock
 
 import pytest
@@ -61,7 +62,11 @@ SAVED = {
 @pytest.mark.parametrize("form", SAVED)
 def test_a_table_reads_alike_however_it_was_saved(read, save, form, any_block_size):
     table = read(save(SAVED[form]))
-    assert (table.columns, table.rows, table.skipped) == (NAMES, ROWS, {})
+    assert (table.columns, table.rows, table.skipped) == (
+        NAMES,
+        ROWS,
+        {"empty rows": 2} if form == "empty rows" else {},
+    )
 
 
 @pytest.mark.parametrize(
@@ -89,6 +94,68 @@ def test_rows_that_are_no_data_are_left_out_and_counted(read, save, text, reason
 )
 def test_data_that_looks_like_a_header_units_or_totals_stays(read, save, rows):
     assert read(save(written(rows))).rows == rows[1:]
+
+
+@pytest.mark.parametrize(
+    ("last", "is_totals"),
+    [
+        ("Total,10,1", True),
+        ('Grand total:,"10.0",33%', False),
+        ("Sum,10,0.33", True),
+        ("Total,5,1", False),
+        ("Total,3.3,0.33", False),
+    ],
+)
+def test_a_last_row_goes_only_if_its_numbers_are_the_totals(read, save, last, is_totals, any_block_size):
+    table = read(save(f"brand,price,y\nShell,3,1\nBP,4,0\nEsso,3,0\n{last}\n"))
+    assert (len(table.rows), table.skipped) == ((3, {"rows of totals": 1}) if is_totals else (4, {}))
+    assert any("Kept the last row" in note for note in table.notes) != is_totals
+
+
+def test_totals_are_known_in_any_notation(read, save):
+    assert read(save("a;n\nx;1.000,5 €\ny;2,25 €\nTotal;1.002,75 €\n")).skipped == {"rows of totals": 1}
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "columns"),
+    [
+        (",,plan,y", "p,{n},{plan},no", ["column 2", "plan", "y"]),
+        (",,y", "p,{n},{plan}", ["column 2", "y"]),
+        ("plan,churn,,,", "{plan},no,{n},x,y", ["plan", "churn", "column 3", "column 4", "column 5"]),
+        ("plan,churn,,,", "{plan},no,{late},{late},", ["plan", "churn", "column 3", "column 4"]),
+        ("a,b,,,", "{n},1,2,3,4", ["a", "b", "column 3", "column 4", "column 5"]),
+        ("Who,Years,,\ncity,2020,2021,2022", "{plan},{n},2,3", ["city", "2020", "2021", "2022"]),
+    ],
+)
+@pytest.mark.parametrize("title", ["", "Export\n\n"])
+def test_a_header_with_empty_names_is_no_title(read, save, header, row, columns, title):
+    rows = [row.format(n=n, plan="ab"[n % 2], late="call" * (n == 7)) for n in range(12)]
+    table = read(save(title + "\n".join([header, *rows])))
+    assert (table.columns, len(table.rows)) == (columns, 12)
+    assert any("as the header" in note for note in table.notes) == (bool(title) or "\n" in header)
+
+
+def test_rows_read_and_rows_left_out_are_the_rows_written(read, save):
+    chance = random.Random(0)
+    kinds = [
+        "a,1,x",
+        'b,2,"y\nz"',
+        "Total,3,",
+        "Total,,9",
+        ",,",
+        ",5,",
+        "c,1",
+        "c,1,2,3",
+        "one,two,three",
+        "NA,?,",
+    ]
+    for _ in range(300):
+        rows = ["a,1,x"] * chance.randint(1, 9) + chance.choices(kinds, k=chance.randint(1, 6))
+        rows = chance.choice([[], [",kg,"]]) + ["a,1,x"] * 5 + rows
+        with mock.patch.object(limits, "BLOCK_BYTES", chance.randint(5, 200)):
+            path = save("\n".join(["one,two,three", *rows]))
+            table = read(path, skip_bad=True, where=chance.choice([None, "one=a"]))
+        assert len(table.rows) + sum(table.skipped.values()) == len(rows), rows
 
 
 def test_decimal_commas_do_not_pass_for_delimiters(read, save):

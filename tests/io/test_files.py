@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tarfile
 import threading
-from dataclasses import dataclass
 from pathlib import Path
 
 import cramjam
@@ -17,6 +16,7 @@ from actionmine.flow import Engine, Step
 from actionmine.io.intake import open_intake
 from actionmine.io.options import ReadOptions
 from actionmine.io.results import reading_summary
+from tests.io.fake_cluster import Cluster, ClusterFile, ForwardOnly
 
 ROWS = [("Rome", "no"), ("Oslo", "yes")]
 TEXT = b"city,churn\nRome,no\nOslo,yes\n"
@@ -64,7 +64,7 @@ def test_damage_in_a_later_stream_is_refused(refusal, save, pack):
     assert "truncated or damaged" in refusal(save(pack(TEXT) + second))
 
 
-@pytest.mark.parametrize("name", ["my files (2)/a, b [1].csv", "_x*?.CSV", "данные/表.txt"])
+@pytest.mark.parametrize("name", ["my files (2)/a, b [1].csv", "x_*?.CSV", "данные/表.txt"])
 def test_any_path_will_do(read, save, name):
     path = save(TEXT, name)
     assert read(str(path)).rows == read(path.parent).rows == read(f"file://{path}").rows == ROWS
@@ -136,37 +136,6 @@ def test_a_small_csv_imports_no_slow_library():
     )
     root = Path(__file__).parents[2]
     assert subprocess.check_output([sys.executable, "-c", script], cwd=root) == b"set()\n"
-
-
-class ForwardOnly(io.BufferedReader):
-    def seekable(self):
-        return False
-
-    def seek(self, *_):
-        raise io.UnsupportedOperation
-
-
-@dataclass
-class ClusterFile:
-    path: Path
-    opened = []  # noqa: RUF012 - shared by the copies that pickling makes
-
-    @property
-    def name(self):
-        return f"hdfs://{self.path}"
-
-    @property
-    def size(self):
-        return self.path.stat().st_size
-
-    def open(self):
-        self.opened.append(self.path.name)
-        return ForwardOnly(io.FileIO(self.path))
-
-
-class Cluster(Engine):
-    def remote_files(self, url):
-        return [ClusterFile(path) for path in sorted(Path(url.removeprefix("hdfs://")).iterdir())]
 
 
 def test_a_clusters_files_are_read_in_tasks(read, save, tmp_path, monkeypatch):

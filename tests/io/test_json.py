@@ -100,7 +100,7 @@ def test_a_stream_capture_counts_its_notices(read, save, any_block_size):
     capture = save(lines([*notices, tweet(1, "one", Mood="glad"), notices[0], tweet(2, "two")]), "t.json")
     table = read(capture, only=["id", "text", "followers", "mood"])
     assert table.rows == [("1", "one", "3", "glad"), ("2", "two", "3", "")]
-    assert table.skipped == {"delete and limit notices": 3}
+    assert table.skipped == {"notices and replies with no post": 3}
 
 
 @pytest.mark.parametrize("indent", [None, 2])

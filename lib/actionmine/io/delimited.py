@@ -3,21 +3,28 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from actionmine.base.errors import UserError
-from actionmine.io import formulas, limits
-from actionmine.io.headers import AMOUNT, Header, filled, find_header
+from actionmine.flow import Block
+from actionmine.io import formulas, limits, totals
+from actionmine.io.headers import Header, filled, find_header, is_prose
 from actionmine.io.options import ReadOptions
-from actionmine.io.parts import Part, PartRequest, Piece, bad_line, column_name
+from actionmine.io.parts import Part, PartRequest, Piece, bad_line, column_name, frames_of
+from actionmine.io.plain_text import TEXT, PlainText
 from actionmine.io.streams import TextFile, whole_lines
-from actionmine.io.tallies import SKIPPED, Tallied, noted
+from actionmine.io.tallies import EMPTY_ROWS, SKIPPED, Tallied, noted
 
-_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+_TAIL_BYTES = 1 << 16
+_MAY_BE_TOTALS = re.compile(rb"(?im)^\W*(grand|total|sum\b)")
 
 
-def open_delimited(file: TextFile, chunks: Iterator[bytes], options: ReadOptions) -> Part | None:
+def open_delimited(
+    file: TextFile, chunks: Iterator[bytes], options: ReadOptions, takes_lines: bool = False
+) -> Part | None:
     """`chunks` are the file's, from its start. None if it is empty."""
     head = b""
     is_whole = True
@@ -28,6 +35,8 @@ def open_delimited(file: TextFile, chunks: Iterator[bytes], options: ReadOptions
         head += lines
     if b"\0" in head.partition(b"\n")[0]:
         raise UserError(f"{file.name}: is not text. Save it as CSV, JSON lines, Parquet or xlsx.")
+    if takes_lines and is_prose(head.decode(), is_whole, TEXT, options):
+        return PlainText(file)
     header = find_header(head.decode(), is_whole, file.name, options)
     if header is None and not is_whole:
         raise UserError(f"{file.name}: starts with hundreds of empty rows. Remove them.")
@@ -43,35 +52,69 @@ class Delimited(Part):
         self._header_names = set() if header.names_are_values else set(self.columns)
 
     def pieces(self, request: PartRequest) -> Iterator[Piece]:
-        keys = map(self._options.spelling.key_of, self._header.names)
-        wanted = set(request.keys.values())
-        places = {key: place for place, key in enumerate(keys) if key in wanted}
-        skipped = Counter({"rows of units": 1} if self._header.has_units else {})
-        offset = 0
-        for table in self._without_totals(self._tables(skipped), skipped):
-            cells = {key: table.to_series(place) for key, place in places.items()}
-            yield request.frame(cells, offset, table.height)
+        header, tally = self._header, self._file.notes
+        tally += noted("header", header.note) + Counter({SKIPPED + "rows of units": header.has_units})
+        blocks, offset, line = self._file.lines(), 0, header.first_line
+        if request.is_large and request.shares_files and self._file.is_seekable:
+            for lines in self._ranges(request):
+                yield lines
+                offset, line = lines.end, lines.line + lines.count
+        if offset:
+            blocks = self._file.lines(offset, line)
+        for table in self._without_totals(self._tables(blocks, line, request, tally), request, tally):
+            yield self._frame(table, request, offset)
             offset += table.height
-        yield Tallied(
-            Counter({SKIPPED + k: n for k, n in skipped.items()})
-            + noted(self._file.encoding, self._file.note)
-        )
+        yield Tallied(tally)
 
-    def _tables(self, skipped: Counter[str]) -> Iterator[pl.DataFrame]:
-        """Frames of every column, by place."""
+    def parse(self, lines: "_Range", tally: Counter[str]) -> Iterator[pl.DataFrame]:
+        blocks = self._file.lines(lines.start, lines.line, lines.end)
+        offset = lines.start
+        for table in self._tables(blocks, lines.line, lines.request, tally):
+            if table.height:
+                yield self._frame(table, lines.request, offset)
+                offset += table.height
+
+    def _frame(self, table: pl.DataFrame, request: PartRequest, offset: int) -> pl.DataFrame:
+        keys, wanted = map(self._options.spelling.key_of, self._header.names), set(request.keys.values())
+        cells = {key: table.to_series(place) for place, key in enumerate(keys) if key in wanted}
+        return request.frame(cells, offset, table.height)
+
+    def _ranges(self, request: PartRequest) -> Iterator["_Range"]:
+        """Runs of whole records, as far as a glance at their quotes tells where those end."""
+        line, size = self._header.first_line, self._file.file.size
+        with self._file.file.open() as stream:
+            if any(_has_lone_returns(stream.readline(limits.LINE_BYTES)) for _ in range(line - 1)):
+                return
+            start = stream.tell()
+            while lines := stream.read(limits.BLOCK_BYTES):
+                lines += stream.readline(limits.LINE_BYTES)
+                if not lines.endswith(b"\n") or _has_lone_returns(lines):
+                    return
+                if start + len(lines) > size - _TAIL_BYTES and _MAY_BE_TOTALS.search(lines[-_TAIL_BYTES:]):
+                    return
+                if not (length := self._header.dialect.closed_prefix(lines)):
+                    return
+                count = int(np.count_nonzero(np.frombuffer(lines, np.uint8, length) == ord("\n")))
+                yield _Range(self, request, start, start + length, line, count)
+                start, line = stream.seek(start + length), line + count
+
+    def _tables(
+        self, blocks: Iterator[tuple[int, bytes]], line: int, request: PartRequest, tally: Counter[str]
+    ) -> Iterator[pl.DataFrame]:
+        """Frames of every column, by place, of the records from `line` on."""
         rest = b""  # a record whose quote is still open
-        line = self._header.first_line
-        for first, lines in self._file.lines():
-            if first < self._header.first_line:
+        first_line = line
+        for first, lines in blocks:
+            if first < first_line:
                 lines = b"".join(lines.split(b"\n", line - first)[line - first :])
             lines = rest + lines
             table, rest = self._regular(lines) or self._irregular(
-                lines, line, len(rest) > limits.LINE_BYTES, skipped
+                lines, line, len(rest) > limits.LINE_BYTES, request, tally
             )
             line += lines.count(b"\n", 0, len(lines) - len(rest))
             yield self._unguarded(table, lines)
         if rest:
-            yield self._unguarded(self._irregular(rest, line, True, skipped)[0], rest)
+            yield self._unguarded(self._irregular(rest, line, True, request, tally)[0], rest)
 
     def _unguarded(self, table: pl.DataFrame, lines: bytes) -> pl.DataFrame:
         if self._header.dialect.delimiter == "," and b"\t" in lines and formulas.MARK in lines:
@@ -102,7 +145,7 @@ class Delimited(Part):
         return None
 
     def _irregular(
-        self, lines: bytes, line: int, is_last: bool, skipped: Counter[str]
+        self, lines: bytes, line: int, is_last: bool, request: PartRequest, tally: Counter[str]
     ) -> tuple[pl.DataFrame, bytes]:
         text = lines.decode()
         names, widths = self._header.names, self._header.widths
@@ -111,18 +154,22 @@ class Delimited(Part):
         end = 0
         for cells, start, end in self._header.dialect.rows(text, is_last):  # noqa: B007
             if cells is not None and not "".join(cells).strip():
+                if request.keeps_empty_rows and len(cells) in widths:
+                    kept.append(cells[:named])
+                elif len(cells) > 1 or 1 in widths:  # else it is only an empty line
+                    tally[EMPTY_ROWS] += 1
                 continue
             if cells is None or len(cells) not in widths or (len(cells) > named and filled(cells[named:])):
                 if not self._options.skip_bad:
                     raise self._bad_row(cells, line + text.count("\n", 0, start))
-                skipped["ragged rows" if cells else "lines with an unclosed quote"] += 1
+                tally[SKIPPED + ("ragged rows" if cells else "lines with an unclosed quote")] += 1
             elif self._header_names and self._is_header(cells):
                 if [column_name(cell) for cell in cells[:named]] != names:
                     raise UserError(
                         f"{self.name}, line {line + text.count(chr(10), 0, start)}: a second header, with "
                         "the columns in another order. Give the files separately rather than joined."
                     )
-                skipped["repeated headers"] += 1
+                tally[SKIPPED + "repeated headers"] += 1
             else:
                 kept.append(cells[:named])
         columns = zip(*kept, strict=True) if kept else [()] * named
@@ -146,26 +193,52 @@ class Delimited(Part):
         cure = f"Put quotes around any cell that holds {delimiter!r}" if len(cells) > named else "Mend it"
         return bad_line(self.name, line, fault, cure)
 
-    @staticmethod
-    def _without_totals(tables: Iterator[pl.DataFrame], skipped: Counter[str]) -> Iterator[pl.DataFrame]:
-        """Drop a last row that has only sums, under a label such as Total that no row near it has."""
-        before = last = None
+    def _without_totals(
+        self, tables: Iterator[pl.DataFrame], request: PartRequest, tally: Counter[str]
+    ) -> Iterator[pl.DataFrame]:
+        """Drop a last row of totals. Checking its sums takes a second reading, which few files need."""
+        last = None
         for table in tables:
             if table.height:
                 if last is not None:
                     yield last
-                before, last = last, table
+                last = table
         if last is None:
             return
         cells = [(cell or "").strip() for cell in last.row(-1)]
-        label, *sums = [cell for cell in cells if cell] or [""]
-        if sums and _TOTAL.fullmatch(label) and all(map(AMOUNT.fullmatch, sums)):
-            near = last if before is None else pl.concat([before, last])
-            if near.height > 1 and (_trimmed(near.to_series(cells.index(label))) == label).sum() == 1:
-                skipped["rows of totals"] += 1
+        if label := totals.label_of(cells):
+            again = self._tables(self._file.lines(), self._header.first_line, request, Counter())
+            if totals.are_totals(cells, label, again):
+                tally[SKIPPED + "rows of totals"] += 1
                 last = last.head(-1)
+            else:
+                kept = f"Kept the last row, {label!r}, as data: its numbers are not the columns' sums."
+                tally.update(noted("totals", kept))
         if last.height:
             yield last
+
+
+@dataclass(frozen=True)
+class _Range(Block):
+    """Whole records of a plain file, which a task reads for itself."""
+
+    part: Delimited
+    request: PartRequest
+    start: int
+    end: int
+    line: int
+    count: int  # of its lines
+
+    @property
+    def bytes_elsewhere(self) -> int:
+        return self.end - self.start
+
+    def frames(self, key: str, tally: Counter[str]) -> Iterator[tuple[str, pl.DataFrame]]:
+        return frames_of(self.part.parse(self, tally), key, tally)
+
+
+def _has_lone_returns(lines: bytes) -> bool:
+    return b"\r" in lines and lines.count(b"\r") != lines.count(b"\r\n")
 
 
 def _trimmed(cells: pl.Series) -> pl.Series:

@@ -40,7 +40,7 @@ def check_apart(written: list[tuple[str, str]], read: Sequence[str], uses_stdout
     """No destination may be an input, or another destination."""
     inputs = {_identity(sys.stdin)} if "-" in read else set()
     for match in local_inputs(read):
-        inputs.update(map(_identity, files.files_under(match) if match.is_dir() else [match]))
+        inputs.update(map(_identity, files.entries_under(match) if match.is_dir() else [match]))
     inputs.discard(None)
     stdout = _identity(sys.stdout) if uses_stdout else None
     if stdout in inputs:

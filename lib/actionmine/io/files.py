@@ -15,9 +15,8 @@ from typing import IO
 from actionmine.base.errors import UserError
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
-_BOOKKEEPING = re.compile(
-    r"\.|~\$|(_SUCCESS|_metadata|_common_metadata|_temporary|_logs|__MACOSX|Thumbs\.db|desktop\.ini)$"
-)
+# Hadoop skips names that start with _ or a dot; Spark keeps those of partitions, as in _day=1.
+_HIDDEN = re.compile(r"\.|_[^=]*$|~\$|(Thumbs\.db|desktop\.ini)$|.*(\._COPYING_|_\$folder\$)$")
 
 
 @dataclass(frozen=True)
@@ -53,9 +52,9 @@ def is_url(name: str) -> bool:
     return bool(_URL.match(name)) and not name.startswith("file://")
 
 
-def is_bookkeeping(name: str) -> bool:
-    """Whether a folder's entry is hidden, or left by Hadoop, Spark, Office or a file manager."""
-    return bool(_BOOKKEEPING.match(name))
+def is_hidden(name: str) -> bool:
+    """Whether a folder's entry is one that Hadoop skips, or that Office or a file manager left."""
+    return bool(_HIDDEN.match(name))
 
 
 def local_path(name: str) -> Path:
@@ -70,18 +69,17 @@ def matching_paths(name: str) -> list[Path]:
     return [Path(match) for match in sorted(glob.glob(str(path), recursive=True))]  # noqa: PTH207
 
 
-def files_under(folder: Path) -> Iterator[Path]:
+def entries_under(folder: Path) -> Iterator[Path]:
+    """Its files at any depth, and its hidden folders, which are not entered."""
     try:
         entries = sorted(folder.iterdir())
     except OSError as error:
         raise _unreadable(str(folder), error) from None
     for entry in entries:
-        if is_bookkeeping(entry.name):
-            continue
-        if not entry.is_dir():
+        if is_hidden(entry.name) or not entry.is_dir():
             yield entry
         elif not any(entry.samefile(parent) for parent in entry.parents):  # a link may lead back up
-            yield from files_under(entry)
+            yield from entries_under(entry)
 
 
 def local_file(path: Path, scratch: Path) -> LocalFile:

@@ -3,15 +3,17 @@
 import contextlib
 import io
 import json
+import re
+import struct
 from collections.abc import Iterable, Iterator
-from typing import IO, Any
+from typing import Any
 
 import polars as pl
 
 from actionmine.base.errors import UserError
 from actionmine.flow.places import File
 from actionmine.io import limits
-from actionmine.io.archives import is_transfer_failure, unpacked, unpacker
+from actionmine.io.archives import unpacked
 from actionmine.io.options import ReadOptions
 from actionmine.io.parts import Part, PartRequest, Piece, check_names, column_name
 
@@ -47,11 +49,9 @@ def _pandas_text(cells: Any) -> pl.Series:
         return _pandas_text(pd.Series(cells.cat.categories)).gather(codes.set(codes < 0, None))
     if cells.dtype.kind in "biufM" or pd.api.types.is_string_dtype(cells.dtype):
         with contextlib.suppress(pa.ArrowException, TypeError, ValueError, OverflowError):  # mixed objects
-            typed = pl.Series(
-                pa.array(cells, pa.large_string() if cells.dtype == object else None, from_pandas=True)
-            )
-            text = as_text(typed)
-            return text.str.to_titlecase() if typed.dtype == pl.Boolean else text
+            typed = pa.array(cells, pa.large_string() if cells.dtype == object else None, from_pandas=True)
+            text = arrow_text(typed)
+            return text.str.to_titlecase() if pa.types.is_boolean(typed.type) else text
     values = zip(cells.tolist(), cells.isna().tolist(), strict=True)
     return pl.Series([None if absent else _object_text(value) for value, absent in values], dtype=pl.String)
 
@@ -69,7 +69,7 @@ def _is_categorical(kind: Any) -> bool:
     return isinstance(kind, pl.Categorical | pl.Enum) or str(kind) == "category"
 
 
-class _Typed(Part):
+class Typed(Part):
     decimal_mark = "."
 
     def __init__(self, name: str, names: list[Any], rows: int, options: ReadOptions) -> None:
@@ -90,17 +90,17 @@ class _Typed(Part):
         return {key: place for place, key in enumerate(self._keys) if key in wanted}
 
 
-class Frame(_Typed):
+class Frame(Typed):
     """A pandas or Polars frame."""
 
-    def __init__(self, frame: Any, options: ReadOptions) -> None:
+    def __init__(self, frame: Any, options: ReadOptions, name: str = "the frame") -> None:
         index = [] if isinstance(frame, pl.DataFrame) else frame.index.names
-        self.extras = [name for name in index if isinstance(name, str) and name not in frame.columns]
-        super().__init__("the frame", list(frame.columns), len(frame), options)
+        self.extras = [own for own in index if isinstance(own, str) and own not in frame.columns]
+        super().__init__(name, list(frame.columns), len(frame), options)
         self._frame = frame
         self.nested = self._those(isinstance(cell, dict) for cell in _first_cells(frame))
         self.categorical = self._those(_is_categorical(kind) for kind in frame.dtypes)
-        self._index = {options.spelling.key_of(name): name for name in self.extras}
+        self._index = {options.spelling.key_of(own): own for own in self.extras}
 
     def pieces(self, request: PartRequest) -> Iterator[Piece]:
         places = self._places(request)
@@ -116,59 +116,35 @@ class Frame(_Typed):
             yield request.frame(cells, start, len(rows))
 
 
-class Parquet(_Typed):
-    def __init__(self, file: File, options: ReadOptions) -> None:
-        self._file = file
-        with self._opened() as table:
-            self._written = [
-                name for name in table.schema_arrow.names if not name.startswith("__index_level_")
-            ]
-            super().__init__(file.name, self._written, table.metadata.num_rows, options)
-            self._declare(table.schema_arrow)
+def open_stata(file: File, options: ReadOptions) -> Part:
+    """Labelled values are read as their labels."""
+    import pandas as pd
 
-    def _declare(self, schema: Any) -> None:
-        import pyarrow as pa
-
-        kinds = [schema.field(name).type for name in self._written]
-        by_pandas = (schema.pandas_metadata or {}).get("columns", ())
-        categories = {column["field_name"] for column in by_pandas if column["pandas_type"] == "categorical"}
-        self.nested = self._those(map(pa.types.is_struct, kinds))
-        self.categorical = self._those(name in categories for name in self._written)
-
-    def pieces(self, request: PartRequest) -> Iterator[Piece]:
-        names = {key: self._written[place] for key, place in self._places(request).items()}
-        offset = 0
-        with self._opened() as table:
-            for batch in table.iter_batches(limits.BLOCK_ROWS, columns=list(names.values())):
-                cells = {key: _arrow_text(batch.column(name)) for key, name in names.items()}
-                yield request.frame(cells, offset, batch.num_rows)
-                offset += batch.num_rows
-
-    @contextlib.contextmanager
-    def _opened(self) -> Iterator[Any]:
-        import pyarrow as pa
-        import pyarrow.parquet as pq
-
-        with self._file.open() as stream:
-            try:
-                yield pq.ParquetFile(_seekable(self._file, stream), pre_buffer=False, buffer_size=1 << 20)
-            except (pa.ArrowException, OSError) as error:
-                if is_transfer_failure(error):
-                    raise
-                raise UserError(
-                    f"{self._file.name}: the Parquet file is truncated or damaged ({error}). Write it again."
-                ) from None
+    data = io.BytesIO(b"".join(unpacked(file)))
+    try:
+        return Frame(pd.read_stata(data), options, file.name)
+    except (ValueError, struct.error, OSError, StopIteration) as error:
+        if isinstance(error, UserError):
+            raise
+        reason = " ".join(str(error).split())[:200]
+        raise UserError(
+            f"{file.name}: this Stata file cannot be read ({reason}). Export it as CSV."
+        ) from None
 
 
-def _arrow_text(cells: Any) -> pl.Series:
+def arrow_text(cells: Any) -> pl.Series:
     import pyarrow as pa
+    import pyarrow.compute as pc
 
-    if isinstance(cells.type, pa.BaseExtensionType) or pa.types.is_dictionary(cells.type):
+    kind = cells.type
+    if isinstance(kind, pa.BaseExtensionType) or pa.types.is_dictionary(kind):
         return _pandas_text(cells.to_pandas())  # such as the intervals of `pd.cut`
+    # Polars has neither wide decimals nor zones that are mere offsets.
+    if pa.types.is_decimal256(kind):
+        return pl.Series(cells.cast(pa.large_string()))
+    if pa.types.is_timestamp(kind) and re.fullmatch(r"[+-][0-9:]+", kind.tz or ""):
+        local = pl.Series(pc.local_timestamp(cells)).cast(pl.String)
+        return local.str.replace(r"\.0+$", "") + kind.tz
+    if pa.types.is_nested(kind) and re.search(r"decimal256|tz=[+-]", str(kind)):
+        return pl.Series([_object_text(value) for value in cells.to_pylist()], dtype=pl.String)
     return as_text(pl.Series(cells))
-
-
-def _seekable(file: File, stream: IO[bytes]) -> IO[bytes]:
-    if stream.seekable() and not unpacker(stream.read(16), file.name):
-        return stream
-    return io.BytesIO(b"".join(unpacked(file)))

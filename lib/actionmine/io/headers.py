@@ -14,9 +14,11 @@ from actionmine.io.options import ReadOptions
 from actionmine.io.parts import check_names, column_name
 from actionmine.io.records import Dialect, Row
 
-_DELIMITERS = "\t;,|"  # a tie goes to the first: commas inside cells are the commonest
+HIVE_DELIMITER = "\x01"
+_DELIMITERS = HIVE_DELIMITER + "\t;,|"  # a tie goes to the first: commas inside cells are the commonest
 _SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 30
+_EVEN = 0.9  # the share of a table's rows that have the same width, at least
 AMOUNT = re.compile(r"\W*+\d[\d\W]*+([eE][+-]?\d+)?")
 _EMPTY_ROWS = re.compile(r"[\s,;|]*\n")
 _SEP_LINE = re.compile(r'"?sep=([^\w"\n])"?\n', re.IGNORECASE)
@@ -31,6 +33,7 @@ class Header:
     has_rows: bool
     has_units: bool  # in a row below the header, which `first_line` is past
     names_are_values: bool  # then a row of them is no repeated header
+    note: str | None  # on lines above it that were passed over
 
 
 def filled(cells: Iterable[str]) -> int:
@@ -43,7 +46,9 @@ def find_header(head: str, is_whole: bool, name: str, options: ReadOptions) -> H
     start = hint or _EMPTY_ROWS.match(head)
     skipped = start.end() if start else 0
     marks = options.delimiter or (hint[1] if hint and hint[1].isascii() else _DELIMITERS)
-    dialects = [Dialect(mark, not options.no_quotes) for mark in marks if mark in head or len(marks) == 1]
+    # Hive writes neither a header nor quotes.
+    unquoted = marks if options.no_quotes else HIVE_DELIMITER if options.columns else ""
+    dialects = [Dialect(mark, mark not in unquoted) for mark in marks if mark in head or len(marks) == 1]
     samples = {dialect: _sample(dialect, head[skipped:], is_whole) for dialect in dialects}
     dialect = max(samples, key=lambda dialect: _fit(samples[dialect], len(options.columns)), default=None)
     if dialect is None or (len(marks) > 1 and not any(_fit(samples[dialect], 0))):
@@ -55,12 +60,15 @@ def find_header(head: str, is_whole: bool, name: str, options: ReadOptions) -> H
     def line_at(offset: int) -> int:
         return head.count("\n", 0, skipped + offset) + 1
 
+    note = None
     if options.columns:
         header, body, first_line, where = list(options.columns), rows, line_at(0), "--columns"
     else:
-        place = _header_place(rows)
+        place = _above_data(rows, _header_place(rows))
         cells, begin, end = rows[place]
         where = f"{name}, line {line_at(begin)}"
+        if any(filled(row.cells or ()) for row in rows[:place]):
+            note = f"Took line {line_at(begin)} as the header, and passed over the lines above it."
         if cells is None:
             raise UserError(f"{where}: a quote in the header is not closed. Close it, or give --no-quotes.")
         header, body, first_line = unguard(pl.Series(cells)).to_list(), rows[place + 1 :], line_at(end)
@@ -79,6 +87,7 @@ def find_header(head: str, is_whole: bool, name: str, options: ReadOptions) -> H
         first_line,
         has_rows=bool(data) or not is_whole or len(rows) == _SAMPLE_ROWS or any(not r.cells for r in body),
         has_units=has_units,
+        note=note,
         names_are_values=len(known) < 2
         or any(name.isdigit() for name in known)
         or any(0 < len(known.intersection(cells)) < len(known) for cells in data),
@@ -120,6 +129,48 @@ def _header_place(rows: list[Row]) -> int:
         if 2 * count > used and not is_note:
             return place
     return first
+
+
+def _above_data(rows: list[Row], place: int) -> int:
+    """A header may lack most of its names, as `,,plan,y` does, and then the first full row is data."""
+    while place and (cells := rows[place].cells) and (above := rows[place - 1].cells):
+        is_title = filled(above) < (2 if above[0].strip() else 1)
+        if is_title or len(above) != len(cells) or not _looks_like_data(cells, rows):
+            break
+        place -= 1
+    return place
+
+
+def _looks_like_data(cells: list[str], rows: list[Row]) -> bool:
+    """Whether its cells are mostly numbers, or words that their columns hold again. Years may be names."""
+    others = [row.cells for row in rows if row.cells and len(row.cells) == len(cells)]
+    own = {place: cell for place, cell in enumerate(cells) if cell.strip()}
+    words = {place: cell for place, cell in own.items() if not AMOUNT.fullmatch(cell)}
+    # A repeated header holds them all again, but unlike data it shares no cell with any other row.
+    again = sum(any(row[place] == cell and row != cells for row in others) for place, cell in words.items())
+    return not words or (again > 0 and 2 * (len(words) - again) <= len(own))
+
+
+def is_prose(head: str, is_whole: bool, column: str, options: ReadOptions) -> bool:
+    """Whether lines are texts: they neither split evenly, nor have a header that names `column`."""
+    if options.columns or options.delimiter or not head.strip():
+        return False
+    for mark in _DELIMITERS:
+        rows = [
+            row
+            for row in _sample(Dialect(mark, not options.no_quotes), head, is_whole)
+            if filled(row.cells or "?")
+        ]
+        starts = [
+            row.cells
+            for at, row in enumerate(rows[:_MOST_TITLE_ROWS])
+            if row.cells and (not at or len(row.cells) > 1)
+        ]
+        if any(column in map(options.spelling.key_of, cells) for cells in starts):
+            return False
+        if len(rows) > 1 and _fit(rows, 0)[1] >= _EVEN:
+            return False
+    return True
 
 
 def _starts_with_units(body: list[Row], options: ReadOptions) -> bool:

@@ -9,13 +9,19 @@ import polars as pl
 from actionmine.base.cells import commonest_spellings
 from actionmine.base.errors import UserError, unknown
 from actionmine.flow import ROWS, Block, Engine, Record, part_key
+from actionmine.io import limits
+from actionmine.io.documents import open_documents
 from actionmine.io.files import is_url
-from actionmine.io.formats import as_frame, find_inputs, input_names, open_file
+from actionmine.io.formats import as_frame, input_names, open_file
+from actionmine.io.headers import HIVE_DELIMITER
+from actionmine.io.listing import list_inputs
 from actionmine.io.options import ReadOptions
-from actionmine.io.parts import Part, PartRequest, check_one_kind
+from actionmine.io.partitions import Partitions
+from actionmine.io.parts import Part, PartRequest, check_one_kind, reworked
+from actionmine.io.plain_text import TEXT
 from actionmine.io.purpose import PLAIN, Purpose
 from actionmine.io.remote import Remote
-from actionmine.io.selection import Selected, Selection
+from actionmine.io.selection import Selection
 from actionmine.io.tallies import SKIPPED, Tallied
 
 _POSITIONS_PER_PART = 1 << 44
@@ -61,9 +67,15 @@ class Intake:
         error = unknown("column", str(name), self._names.values(), flag)
         if len(self.columns) == 1:
             raise UserError(f"{error} If the file has more columns, name its --delimiter.")
-        if any(column.lstrip("-").replace(".", "").isdigit() for column in self.columns):
+        if self.delimiter == HIVE_DELIMITER or any(
+            column.lstrip("-").replace(".", "").isdigit() for column in self.columns
+        ):
             raise UserError(f"{error} If the file has no header, name its columns with --columns.")
-        raise error
+        raise (
+            UserError(f"{error} If each line is one text, give --lines.")
+            if self._key_of(name) == TEXT and self.delimiter
+            else error
+        )
 
     def check_new(self, name: str, flag: str) -> None:
         """Refuse a name, given to `flag`, that a column added to the input could not have."""
@@ -87,18 +99,19 @@ class Intake:
         for part in self._parts:
             part.check_has(keys, self._options)
         tally = self._left_out.copy()
+        is_large = sum(part.local_bytes for part in self._parts) > limits.LARGE_BYTES
         for number, part in enumerate(self._parts):
             first = number * _POSITIONS_PER_PART
-            request = PartRequest(keys, first, shares_files, compact, self._purpose.keeps_empty_rows)
+            request = PartRequest(
+                keys, first, shares_files, compact, self._purpose.keeps_empty_rows, is_large
+            )
             for at, piece in enumerate(part.pieces(request)):
                 key = part_key(part_key(ROWS, number), at)
                 if isinstance(piece, Tallied):
                     tally.update(piece.counts)
-                elif selection.is_idle:
-                    yield key, piece
-                elif isinstance(piece, Block):
-                    yield key, Selected(piece, selection)
-                elif (kept := selection.apply(piece, tally)).height:
+                    continue
+                kept = piece if selection.is_idle else reworked(piece, selection.apply, tally)
+                if isinstance(kept, Block) or kept.height:
                     yield key, kept
         if tally:
             yield part_key(ROWS, len(self._parts)), Tallied(tally)
@@ -134,24 +147,25 @@ def open_intake(inputs: Any, options: ReadOptions, engine: Engine, purpose: Purp
         if not frame.has_rows or not frame.columns:
             raise UserError("The frame is empty. Give one with rows and named columns.")
         return Intake([frame], options, purpose, Counter())
-    found = find_inputs(input_names(inputs), options, engine)
+    listing, left_out = list_inputs(input_names(inputs), engine)
+    if documents := open_documents(listing, options):
+        return Intake([documents], options, purpose, left_out)
+    partitions = Partitions(listing)
+    own_options = partitions.own_options(options)
     opened: list[Part | None] = []
     first_remote = None
-    for item in found:
-        if isinstance(item, Part):
-            opened.append(item)
-        elif not is_url(item.name):
-            opened.append(open_file(item, options, purpose))
-        else:
-            part = first_remote or open_file(item, options, purpose)
-            if part and part.has_rows:
-                first_remote, part = part, Remote(item, part, options, purpose)
-            opened.append(part)
+    for listed in listing:
+        is_remote = is_url(listed.file.name)
+        part = (is_remote and first_remote) or open_file(listed.file, own_options, purpose)
+        if part and part.has_rows and is_remote:
+            first_remote, part = part, Remote(listed.file, part, own_options, purpose)
+        elif part:
+            part.local_bytes = listed.file.size
+        opened.append(part and partitions.around(part, listed, options))
     if parts := [part for part in opened if part and part.has_rows]:
-        return Intake(
-            parts, options, purpose, +Counter({SKIPPED + "files with no rows": len(found) - len(parts)})
-        )
+        left_out += Counter({SKIPPED + "files with no rows": len(listing) - len(parts)})
+        return Intake(parts, options, purpose, left_out)
     if header := next(filter(None, opened), None):
         raise UserError(f"{header.name}: has a header but no rows. Export it again with its data.")
     fault = "is empty, or all its lines are broken" if options.skip_bad else "is empty"
-    raise UserError(f"{found[0].name}: {fault}. Check the export or the command that made it.")
+    raise UserError(f"{listing[0].file.name}: {fault}. Check the export or the command that made it.")

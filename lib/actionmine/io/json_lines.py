@@ -16,12 +16,12 @@ from actionmine.flow.places import File
 from actionmine.io import limits
 from actionmine.io.archives import unpacked
 from actionmine.io.files import LocalFile
-from actionmine.io.json_values import Document, cell_of, decode_object
+from actionmine.io.json_values import SCRIPTS, Document, cell_of, decode_object
 from actionmine.io.options import ReadOptions
 from actionmine.io.parts import Part, PartRequest, Piece, bad_line, check_names, column_name
 from actionmine.io.purpose import Purpose
 from actionmine.io.streams import TextFile, plain_line_ends, too_long, whole_lines
-from actionmine.io.tallies import SKIPPED, Tallied, noted
+from actionmine.io.tallies import SKIPPED, Tallied
 
 _SAMPLE_ROWS = 200
 _TWEET_BLOCKS = 4  # a tweet is kilobytes of JSON, so a block of them is this many times the usual size
@@ -94,7 +94,7 @@ class Json(Part):
         self.nested = [name for name in self.columns if options.spelling.key_of(name) not in flat]
 
     def pieces(self, request: PartRequest) -> Iterator[Piece]:
-        yield Tallied(noted(self._text.encoding, self._text.note))
+        yield Tallied(self._text.notes)
         size = limits.BLOCK_BYTES * (_TWEET_BLOCKS if self.is_posts else 1)
         if request.shares_files and self._is_plain():
             yield from (_Lines(self, request, lines, lines.start) for lines in self._ranges(size))
@@ -112,7 +112,7 @@ class Json(Part):
             names = {key: name for name, key in self._spellings.items() if key in wanted}
             parsed = self._posts.parse(lines, list(names.values()))
             if parsed.notices:
-                tally[SKIPPED + "delete and limit notices"] += parsed.notices
+                tally[SKIPPED + "notices and replies with no post"] += parsed.notices
             cells = {key: parsed.frame.get_column(name) for key, name in names.items()}
             return request.frame(cells, offset, parsed.frame.height), parsed.bad_lines
         rows, faults = _rows(lines)
@@ -220,7 +220,7 @@ def _rows(lines: bytes) -> tuple[list[dict[str, Any]], Faults]:
 def _is_document(head: str) -> bool:
     """Whether values span lines or share them, unlike JSON lines, whose first line may yet be broken."""
     first, *others = head.lstrip(codecs.BOM_UTF8.decode()).strip().replace("\r", "\n").split("\n")
-    if first.startswith("["):
+    if first.startswith(("[", *SCRIPTS)):
         return True
     for line in [first, *itertools.islice(filter(str.strip, others), 1)]:
         with contextlib.suppress(ValueError):

@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -19,6 +19,7 @@ _encode = msgspec.json.Encoder(decimal_format="number").encode
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 _SPACE = re.compile(r"[\s\ufeff]*")
 
+SCRIPTS = ("window.", "Grailbird.")  # how those start that only assign an array
 TOO_DEEP = f"JSON nested more than {limits.JSON_DEPTH} levels deep"
 
 
@@ -30,16 +31,25 @@ def is_too_deep(line: bytes) -> bool:
     return bool(steps.cumsum().max(initial=0) > limits.JSON_DEPTH)
 
 
-def decode_object(line: bytes) -> dict[str, Any]:
+def as_null(_: str) -> None:
+    return None
+
+
+def made_strict(line: bytes, constant: Callable[[str], Any]) -> bytes:
+    """Python's own writer leaves NaN, which `constant` replaces, and halves of emoji, which become U+FFFD."""
+    lenient = json.dumps(json.loads(line.decode(), parse_constant=constant), ensure_ascii=False)
+    return lenient.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
+
+
+def decode_object(line: bytes, constant: Callable[[str], Any] = str) -> dict[str, Any]:
     """Raises a ValueError that says what is wrong with the line."""
     if is_too_deep(line):
         raise ValueError(TOO_DEEP)
     try:
         value = _decode(line)
     except (ValueError, ArithmeticError) as error:
-        try:  # Python's own writer leaves NaN, and halves of emoji
-            lenient = json.dumps(json.loads(line.decode(), parse_constant=str), ensure_ascii=False)
-            value = _decode(lenient.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+        try:
+            value = _decode(made_strict(line, constant))
         except ValueError:
             raise ValueError(f"broken JSON ({error})") from None
     if not isinstance(value, dict):
@@ -53,7 +63,11 @@ def cell_of(value: Any) -> str:
 
 
 class Document:
-    """The items of top-level arrays, and any other top-level values, from a stream of UTF-8."""
+    """The items of top-level arrays, and any other top-level values, from a stream of UTF-8.
+
+    Python's decoder finds where each ends. ijson would refuse NaN, turn half an emoji into a question
+    mark and give no line for a fault; msgspec needs the whole file in memory.
+    """
 
     def __init__(self, chunks: Iterable[bytes], name: str) -> None:
         self._chunks = codecs.iterdecode(chunks, "utf-8", "replace")
@@ -64,6 +78,11 @@ class Document:
 
     def __iter__(self) -> Iterator[tuple[int, bytes]]:
         """Each on one line, with the number of the line where it starts."""
+        if self._next_sign() in [script[0] for script in SCRIPTS]:
+            while "[" not in self._text[self._at :] and self._read_on():
+                pass
+            if self._text.startswith(SCRIPTS, self._at):
+                self._take(max(self._text.find("[", self._at), self._at))
         while sign := self._next_sign():
             if sign != "[":
                 yield self._value()

@@ -10,6 +10,7 @@ from actionmine.base.cells import MISSING, Spelling
 from actionmine.base.options import Options, names, option, switch, text
 
 _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
+_DELIMITERS |= dict.fromkeys(("\\x01", "\\001", "\\u0001", "^a"), "\x01")
 
 
 def _column_names(value: Any) -> tuple[str, ...]:
@@ -59,7 +60,10 @@ class ReadOptions(Options):
         (), _conditions, "COLUMN=VALUE", "keep only the rows that match; may be repeated", repeat=True
     )
     columns: tuple[str, ...] = option((), _column_names, "A,B", "the column names, for files with no header")
-    delimiter: str | None = option(None, _delimiter, "MARK", "what parts cells (default: , ; tab or |)")
+    delimiter: str | None = option(
+        None, _delimiter, "MARK", "what parts cells (default: , ; tab | or Hive's)"
+    )
+    lines: bool = switch("read each line as one text, in a column called text")
     no_quotes: bool = switch("take quotation marks as ordinary text, as some TSV files need")
     encoding: str | None = option(None, _encoding, "NAME", "default: UTF-8, UTF-16 or Windows-1252")
     sheet: str | None = option(None, text, "NAME", "the sheet to read, in a workbook that has several")

@@ -2,18 +2,21 @@
 
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
 from actionmine.base.distinct import compacted
 from actionmine.base.errors import UserError
-from actionmine.flow import POSITION, Block
+from actionmine.flow import POSITION, Block, part_key
 from actionmine.io import limits
 from actionmine.io.options import ReadOptions
+from actionmine.io.tallies import Tallied
 
 Piece = pl.DataFrame | Block
+Change = Callable[[pl.DataFrame, Counter[str]], pl.DataFrame]  # picklable
 
 
 @dataclass(frozen=True)
@@ -22,18 +25,23 @@ class PartRequest:
 
     keys: dict[str, str]  # each wanted column's name, and the key that it is matched by
     first_position: int
-    shares_files: bool
+    shares_files: bool  # tasks can open the driver's files
     compact: bool = False
     keeps_empty_rows: bool = False
+    is_large: bool = False  # the input as a whole is, so tasks should parse what they can
 
     def frame(self, cells: Mapping[str, pl.Series], offset: int, rows: int) -> pl.DataFrame:
         """From cells by key. `offset` rises through the part by at least the number of rows."""
         absent = pl.repeat(None, rows, dtype=pl.String, eager=True)
         positions = pl.int_range(rows, dtype=pl.UInt64, eager=True) + (self.first_position + offset)
-        columns = {name: cells.get(key, absent) for name, key in self.keys.items()}
-        if self.compact:
-            columns = {name: compacted(column) for name, column in columns.items()}
-        return pl.DataFrame(columns | {POSITION: positions})
+        return self.arranged(
+            {name: cells.get(key, absent) for name, key in self.keys.items()} | {POSITION: positions}
+        )
+
+    def arranged(self, cells: Mapping[str, pl.Series]) -> pl.DataFrame:
+        """From cells by name, POSITION among them."""
+        columns = {name: compacted(cells[name]) if self.compact else cells[name] for name in self.keys}
+        return pl.DataFrame(columns | {POSITION: cells[POSITION]})
 
 
 class Part(ABC):
@@ -44,16 +52,21 @@ class Part(ABC):
     extras: Sequence[str] = ()  # columns that are read only when a user names them
     nested: Collection[str] = ()  # columns of JSON objects, whose fields can be named with dots
     categorical: Collection[str] = ()  # columns that the format declares to be categories
-    has_rows = True
-    is_posts = False
-    is_remote = False
-    is_sparse = False  # a column that it lacks is a missing cell, and no mistake
+    local_bytes: int = 0  # of its file, if that is on this machine
+    has_rows: bool = True
+    is_posts: bool = False
+    is_remote: bool = False
+    is_sparse: bool = False  # a column that it lacks is a missing cell, and no mistake
     decimal_mark: str | None = None
     delimiter: str | None = None
 
     @abstractmethod
     def pieces(self, request: PartRequest) -> Iterator[Piece]:
         """In input order."""
+
+    def take_after(self, other: "Part") -> None:
+        """For a part that stands in for `other`."""
+        vars(self).update({name: getattr(other, name) for name in Part.__annotations__})
 
     def check_has(self, keys: Mapping[str, str], options: ReadOptions) -> None:
         own = {options.spelling.key_of(name) for name in (*self.columns, *self.extras)}
@@ -63,6 +76,37 @@ class Part(ABC):
                 f"{self.name}: has no column {lacking[0]!r}, which another input has. Its columns are "
                 f"{', '.join(map(repr, self.columns[:20]))}. Give files with the same columns, in any order."
             )
+
+
+@dataclass(frozen=True)
+class _Reworked(Block):
+    block: Block
+    change: Change
+
+    @property
+    def bytes_elsewhere(self) -> int:
+        return self.block.bytes_elsewhere
+
+    def frames(self, key: str, tally: Counter[str]) -> Iterator[tuple[str, pl.DataFrame]]:
+        for own_key, frame in self.block.frames(key, tally):
+            if (changed := self.change(frame, tally)).height:
+                yield own_key, changed
+
+
+def reworked(piece: Piece, change: Change, tally: Counter[str] | None = None) -> Piece:
+    """A frame is changed now, and counts in `tally`; a block's frames are changed in its task."""
+    if isinstance(piece, pl.DataFrame):
+        return change(piece, Counter() if tally is None else tally)
+    return piece if isinstance(piece, Tallied) else _Reworked(piece, change)
+
+
+def frames_of(pieces: Iterable[Piece], key: str, tally: Counter[str]) -> Iterator[tuple[str, pl.DataFrame]]:
+    """For a block that stands for several pieces."""
+    for number, piece in enumerate(pieces):
+        if isinstance(piece, Block):
+            yield from piece.frames(part_key(key, number), tally)
+        else:
+            yield part_key(key, number), piece
 
 
 def column_name(written: object) -> str:

@@ -29,11 +29,27 @@ class PostFormat(Protocol):
         """A block of JSON lines, as `columns` and the `extra` fields."""
 
 
+class PostExport(Protocol):
+    """One tool's CSV of posts. It is picklable."""
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """In lower case."""
+
+    @property
+    def reads(self) -> Sequence[str]: ...
+
+    def restore(self, cells: pl.DataFrame) -> pl.DataFrame:
+        """From the tool's columns in `reads`, null where the file lacks one, to `columns`."""
+
+
 @dataclass(frozen=True)
 class Purpose:
     post_format: Callable[[Sample], PostFormat | None] | None = None
+    post_export: Callable[[Sequence[str]], PostExport | None] | None = None  # from a table's columns
     usual_names: Mapping[str, Sequence[str]] = field(default_factory=dict)  # for --where: a name's aliases
     text_column: str | None = None  # the column that is read as prose, if there is one
+    takes_lines: bool = False  # a file that is no table may be one text per line
     keeps_empty_rows: bool = False  # as when each row gets an answer
 
 

@@ -1,4 +1,8 @@
-"""Splits delimited text into records: regular text all at once, and the rest record by record."""
+"""Splits delimited text into records: regular text all at once, and the rest record by record.
+
+No library reads the rest exactly. Polars pads a short row and fails on 5" pipe; it and the csv module drop
+the quotes of `"Hi" she said` or refuse them, and take either "" or \\" within a cell but not both.
+"""
 
 import re
 from collections.abc import Iterator
@@ -47,6 +51,25 @@ class Dialect:
         if not len(last_cells) or (np.diff(last_cells, prepend=-1) != width).any():
             return 0
         return int(ends[last_cells[-1]]) + 1
+
+    def closed_prefix(self, lines: bytes) -> int:
+        """The length of the whole records, found without parsing; 0 if some quote needs a closer look.
+
+        `lines` are as in the file, start at a record, and end in a newline.
+        """
+        if not self.quotes or b'"' not in lines:
+            return len(lines)
+        data = np.frombuffer(lines, np.uint8)
+        quotes = np.flatnonzero(data == _QUOTE)
+        touching = np.concatenate([data[quotes[::2] - 1], data[quotes[1::2] + 1]])
+        if not np.isin(touching, list(f'"\r\n{self.delimiter}'.encode())).all():
+            return 0
+        if self.delimiter == "\t" and (np.searchsorted(quotes, np.flatnonzero(data == 9)) % 2).any():
+            return 0  # as in `regular_prefix`
+        if len(quotes) % 2 == 0:
+            return len(lines)
+        ends = np.flatnonzero(data == _NEWLINE)
+        return int(ends[np.searchsorted(quotes, ends) % 2 == 0].max(initial=-1)) + 1
 
     def rows(self, text: str, is_last: bool) -> Iterator[Row]:
         """Split lines that end in a newline. Unless `is_last`, stop at a quote that is still open."""

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import polars as pl
 
 from actionmine.base.errors import UserError
-from actionmine.flow import Block, part_key
+from actionmine.flow import Block
 from actionmine.flow.places import File
 from actionmine.io.formats import open_file
 from actionmine.io.options import ReadOptions
-from actionmine.io.parts import Part, PartRequest, Piece, check_one_kind
+from actionmine.io.parts import Part, PartRequest, Piece, check_one_kind, frames_of
 from actionmine.io.purpose import Purpose
 from actionmine.io.tallies import SKIPPED
 
@@ -19,13 +19,9 @@ from actionmine.io.tallies import SKIPPED
 class Remote(Part):
     """Taken to be like `first` until a task opens it."""
 
-    is_remote = True
-
     def __init__(self, file: File, first: Part, options: ReadOptions, purpose: Purpose) -> None:
-        self.name, self.columns, self.extras = file.name, first.columns, first.extras
-        self.is_posts, self.is_sparse = first.is_posts, first.is_sparse
-        self.nested, self.categorical = first.nested, first.categorical
-        self.decimal_mark, self.delimiter = first.decimal_mark, first.delimiter
+        self.take_after(first)
+        self.name, self.is_remote = file.name, True
         self.file, self._first, self._options, self._purpose = file, first, options, purpose
 
     def pieces(self, request: PartRequest) -> Iterator[Piece]:
@@ -60,8 +56,4 @@ class _WholeFile(Block):
         if (part := self.remote.opened(self.request)) is None:
             tally[SKIPPED + "files with no rows"] += 1
             return
-        for number, piece in enumerate(part.pieces(self.request)):
-            if isinstance(piece, Block):
-                yield from piece.frames(part_key(key, number), tally)
-            else:
-                yield part_key(key, number), piece
+        yield from frames_of(part.pieces(self.request), key, tally)

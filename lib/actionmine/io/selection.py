@@ -3,7 +3,7 @@
 import contextlib
 import difflib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,7 @@ import polars as pl
 from actionmine.base.cells import Spelling
 from actionmine.base.distinct import DistinctCells
 from actionmine.base.errors import UserError, unknown
-from actionmine.flow import POSITION, Block
+from actionmine.flow import POSITION
 from actionmine.io.tallies import SKIPPED, with_prefix
 
 _KEPT, _TEXTS, _OBJECTS = "selection: kept", "selection: texts", "selection: objects"
@@ -89,21 +89,6 @@ class Selection:
             if not tally[f"{_MATCHED}{cells.name}\n{value}"]:
                 tally.update(f"{_SEEN}{cells.name}\n{seen}" for seen in _offered(cleaned, value))
         return is_wanted[distinct.places[0]]
-
-
-@dataclass(frozen=True)
-class Selected(Block):
-    block: Block
-    selection: Selection
-
-    @property
-    def bytes_elsewhere(self) -> int:
-        return self.block.bytes_elsewhere
-
-    def frames(self, key: str, tally: Counter[str]) -> Iterator[tuple[str, pl.DataFrame]]:
-        for own_key, frame in self.block.frames(key, tally):
-            if (kept := self.selection.apply(frame, tally)).height:
-                yield own_key, kept
 
 
 def _offered(cells: pl.Series, value: str) -> list[str]:

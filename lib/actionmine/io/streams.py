@@ -4,6 +4,7 @@ import codecs
 import itertools
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from actionmine.flow.places import File
 from actionmine.io import limits
 from actionmine.io.archives import is_packed, unpacked
 from actionmine.io.files import LocalFile, local_path
+from actionmine.io.tallies import noted
 
 # Offered Windows-1250 as well, the library took a fifth of our Western test tables for it: a table has
 # too few words to tell code pages apart.
@@ -30,12 +32,24 @@ class TextFile:
         return self.file.name
 
     @property
+    def notes(self) -> Counter[str]:
+        return noted(self.encoding, self.note)
+
+    @property
     def is_seekable(self) -> bool:
         """Whether any task on this machine can read lines from its middle."""
         return isinstance(self.file, LocalFile) and self.encoding == "utf-8" and not is_packed(self.file)
 
-    def lines(self) -> Iterator[tuple[int, bytes]]:
-        return whole_lines(self.decoded(unpacked(self.file)), self.name)
+    def lines(self, start: int = 0, line: int = 1, end: int | None = None) -> Iterator[tuple[int, bytes]]:
+        """As `whole_lines`; if it `is_seekable`, of just these bytes, where `line` starts."""
+        chunks = self._between(start, end or self.file.size) if start or end else unpacked(self.file)
+        return whole_lines(self.decoded(chunks, line), self.name, line)
+
+    def _between(self, start: int, end: int) -> Iterator[bytes]:
+        size = 2 * limits.BLOCK_BYTES  # a task's range is a little over a block
+        with self.file.open() as stream:
+            stream.seek(start)
+            yield from (stream.read(min(size, end - at)) for at in range(start, end, size))
 
     def decoded(self, chunks: Iterable[bytes], line: int = 1) -> Iterator[bytes]:
         """As UTF-8. The chunks are the file's, from the start of `line`."""
@@ -106,9 +120,8 @@ def read_text(path: str | os.PathLike[str]) -> str:
     return read_whole(LocalFile(name, local_path(name)), None)[0]
 
 
-def whole_lines(chunks: Iterable[bytes], name: str) -> Iterator[tuple[int, bytes]]:
+def whole_lines(chunks: Iterable[bytes], name: str, line: int = 1) -> Iterator[tuple[int, bytes]]:
     """Runs of lines that each end in a newline, with the number of the first."""
-    line = 1
     rest = b""
     for chunk in chunks:
         rest += chunk

@@ -9,6 +9,7 @@ import polars as pl
 from actionmine.flow import Block
 
 SKIPPED = "skipped: "  # starts a tally key, and a plural reason follows
+EMPTY_ROWS = SKIPPED + "empty rows"
 _NOTE = "note: "
 
 

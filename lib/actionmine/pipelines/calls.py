@@ -14,7 +14,7 @@ from actionmine.io.intake import Intake, open_intake
 from actionmine.io.purpose import Purpose
 from actionmine.io.results import Result
 from actionmine.tweets.columns import USUAL_NAMES
-from actionmine.tweets.posts import post_format
+from actionmine.tweets.posts import post_export, post_format
 from actionmine.tweets.recipe import SENTIMENT, TEXT
 
 
@@ -25,7 +25,20 @@ def open_input(inputs: Any, options: Any, engine: Engine) -> Intake:
     usual_names = USUAL_NAMES | {
         name: (column,) for name, column in ((TEXT, text), (SENTIMENT, label)) if column
     }
-    return open_intake(inputs, options.read, engine, Purpose(post_format, usual_names, text))
+    could_be_tweets = "decision" in given and not given["decision"]
+    purpose = Purpose(
+        post_format,
+        post_export,
+        usual_names,
+        text_column=text,
+        takes_lines=text.lower() == TEXT if text else could_be_tweets and _are_txt(inputs),
+        keeps_empty_rows="prediction_column" in given,  # so that predictions line up with the input
+    )
+    return open_intake(inputs, options.read, engine, purpose)
+
+
+def _are_txt(inputs: Any) -> bool:
+    return not is_frame(inputs) and all(name.lower().endswith(".txt") for name in input_names(inputs))
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Reads the JSON of Twitter's API, v1.1 and v2, into one row per tweet."""
+"""Reads the JSON of Twitter's API, v1.1 and v2, and of a user's own archive, into one row per tweet."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 import polars as pl
 
+from actionmine.io.json_values import as_null, made_strict
 from actionmine.io.purpose import ParsedPosts, Sample
 
 COLUMNS = ("id", "text", "lang", "user_id", "followers", "friends", "favourites", "retweets", "favorited")
@@ -41,8 +42,8 @@ _PLAIN_V2_FIELDS = frozenset(
     {"id", "text", "lang", "author_id", "created_at", "conversation_id", "in_reply_to_user_id", "source",
      "possibly_sensitive", "reply_settings", "entities", "attachments", "geo", "context_annotations"}
 )  # fmt: skip
+_TWARC = "__twarc"  # what that tool adds to each line
 _RETWEET_PREFIX = re.compile(r"^RT @\w+: ")
-_ESCAPE = re.compile(rb"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f][0-9a-f]{2})|.)", re.IGNORECASE)
 
 _Id = int | str | None
 _Count = int | float | str | None
@@ -101,6 +102,7 @@ class _Item(msgspec.Struct, gc=False):
     data: "list[_Item] | _Item | None" = None
     statuses: "list[_Item] | None" = None
     includes: _Includes | None = None
+    tweet: "_Item | str | None" = None  # in an archive
 
 
 _decode_item = msgspec.json.Decoder(_Item).decode
@@ -112,10 +114,13 @@ _NO_USER = _User()
 class TwitterJson:
     columns = COLUMNS
 
+    def recognizes(self, record: Mapping[str, Any]) -> bool:
+        return is_api_tweet(record)
+
     def fields(self, sample: Sample) -> list[str]:
         fields: dict[str, Any] = {}
         for record in sample:
-            page = record.get("data", record.get("statuses", []))
+            page = _page_of(record)
             for tweet in [record, *(page if isinstance(page, list) else [page])]:
                 fields |= tweet if isinstance(tweet, dict) else {}
         return [name for name in fields if name not in COLUMNS]
@@ -134,12 +139,15 @@ def is_api_tweet(record: Mapping[str, Any]) -> bool:
         return (
             isinstance(record.get("user") or record.get("author"), dict)
             or not _API_ONLY_FIELDS.isdisjoint(record)
-            or ("id" in record and record.keys() <= _PLAIN_V2_FIELDS)
+            or ("id" in record and record.keys() - {_TWARC} <= _PLAIN_V2_FIELDS)
         )
-    page = record.get("data", record.get("statuses"))
+    page = _page_of(record)
     if isinstance(page, dict | list):
         tweets = page if isinstance(page, list) else [page]
-        return all(isinstance(t, dict) and "id" in t and ("text" in t or "full_text" in t) for t in tweets)
+        return all(
+            isinstance(t, dict) and ("id" in t or "id_str" in t) and ("text" in t or "full_text" in t)
+            for t in tweets
+        )
     return _is_notice(record)
 
 
@@ -159,28 +167,29 @@ def parse_tweets(lines: bytes, extra: Sequence[str] = ()) -> ParsedPosts:
             except msgspec.DecodeError:
                 if not line.strip():
                     continue
-                found = _line_rows(_without_lone_surrogates(line), extra)
+                found = _line_rows(made_strict(line, as_null), extra)
         except (msgspec.ValidationError, _NoTweetError) as error:
             bad_lines.append((number, f"not a tweet ({error})"))
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        except ValueError as error:
             bad_lines.append((number, f"broken JSON ({error})"))
         except RecursionError:
             bad_lines.append((number, "JSON nested too deeply"))
         else:
             rows += found
             notices += not found
-    return ParsedPosts(_frame(rows, [*COLUMNS, *extra]), notices, bad_lines)
+    return ParsedPosts(posts_frame(rows, [*COLUMNS, *extra]), notices, bad_lines)
+
+
+def _page_of(record: Mapping[str, Any]) -> Any:
+    return record.get("data", record.get("statuses", record.get("tweet") if len(record) == 1 else None))
 
 
 def _is_notice(record: Mapping[str, Any]) -> bool:
     return bool(record) and all(
-        name in _NOTICES and isinstance(value, dict | list) for name, value in record.items()
+        name in _NOTICES and isinstance(value, dict | list)
+        for name, value in record.items()
+        if name != _TWARC
     )
-
-
-def _without_lone_surrogates(line: bytes) -> bytes:
-    """Twitter cuts some texts in the middle of an emoji; the half that is left becomes U+FFFD."""
-    return _ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], line)
 
 
 def _line_rows(line: bytes, extra: Sequence[str]) -> list[_Row]:
@@ -191,6 +200,11 @@ def _line_rows(line: bytes, extra: Sequence[str]) -> list[_Row]:
     elif item.data is not None or item.statuses is not None:
         rows = list(_page_rows(item))
         page = "statuses" if item.data is None else "data"
+    elif isinstance(item.tweet, _Item):
+        # An archive keeps of a retweet only its own text.
+        item.tweet.full_text = item.tweet.full_text and _RETWEET_PREFIX.sub("", item.tweet.full_text)
+        rows = [_row(item.tweet, {}, {})]
+        page = "tweet"
     elif _is_notice(msgspec.json.decode(line)):
         return []
     else:
@@ -258,7 +272,7 @@ def _field_text(raw: msgspec.Raw | None) -> str | None:
     return msgspec.json.decode(written) if written.startswith((b'"', b"null")) else written.decode()
 
 
-def _frame(rows: list[_Row], names: list[str]) -> pl.DataFrame:
+def posts_frame(rows: list[_Row], names: list[str]) -> pl.DataFrame:
     columns = zip(*rows, strict=True) if rows else [()] * len(names)
     frame = pl.DataFrame(
         pl.Series(name, [value if value is None else str(value) for value in values], dtype=pl.String)
