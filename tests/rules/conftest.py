@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 import actionmine
 
 INPUTS = Path(__file__).parents[2] / "inputs"
+RAW = {"paper": True, "min_support": 2, "certainty": 0.867, "min_confidence": 0, "significance": 0.05}
 
 
 @pytest.fixture(scope="session")
@@ -20,6 +22,18 @@ def mine_customers():
         )
 
     return mine
+
+
+@pytest.fixture(scope="session")
+def mine_raw(mine_customers):
+    """Rules with raw gains, as version 1 files hold them."""
+    return partial(mine_customers, **RAW)
+
+
+@pytest.fixture
+def arogs_raw(arogs_customers):
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in RAW.items() if name != "paper"]
+    return partial(arogs_customers, "--paper", *flags)
 
 
 @pytest.fixture

@@ -64,20 +64,37 @@ def test_the_cheapest_steps_are_not_the_greedy_ones(tmp_path):
     assert (rule.steps, rule.cost) == (["ac", "b"], 6.5)
 
 
-def test_profit_and_its_order(arogs_customers, inputs):
-    rules = arogs_customers("--costs", inputs / "costs.csv", "--benefit", 400, "--sort", "profit").records
+def test_raw_profit_and_its_order(arogs_raw, inputs):
+    rules = arogs_raw("--costs", inputs / "costs.csv", "--benefit", 400, "--sort", "profit").records
     assert rules[0]["changes"] == [{"attribute": "contract", "from": "monthly", "to": "yearly"}]
     assert rules[0]["profit"] == pytest.approx(888 * (400 * rules[0]["gain"] - 90))
     assert [rule["cost"] for rule in rules] == [90, 50, 50, 40]
-    cheap = arogs_customers("--costs", inputs / "costs.csv", "--max-cost", 50, "--sort", "cost").records
+    cheap = arogs_raw("--costs", inputs / "costs.csv", "--max-cost", 50, "--sort", "cost").records
     assert [rule["cost"] for rule in cheap] == [40, 50, 50]
 
 
-def test_max_cost_is_inclusive_of_decimal_sums(mine_customers):
+def test_profit_comes_from_effect_and_reach(arogs_customers, inputs):
+    rules = arogs_customers("--costs", inputs / "costs.csv", "--benefit", 400, "--sort", "profit").records
+    assert [(rule["changes"][0]["to"], rule["cost"]) for rule in rules[:2]] == [("yearly", 90), ("debit", 10)]
+    assert [rule["profit"] for rule in rules] == sorted((rule["profit"] for rule in rules), reverse=True)
+    for rule in rules:
+        assert rule["profit_per_object"] == pytest.approx(400 * rule["effect"] - rule["cost"])
+        assert rule["profit"] == pytest.approx(rule["reach"] * rule["profit_per_object"])
+
+
+def test_a_column_of_benefits_weighs_whom_a_rule_converts(mine_customers, inputs):
+    customers = pd.read_csv(inputs / "customers.csv")
+    customers["worth"] = customers["region"].map({"north": 900, "south": 300, "west": 300})
+    rule = mine_customers(customers, benefit="worth", costs=inputs / "costs.csv")[0]
+    mean = customers[customers["contract"] == "monthly"]["worth"].mean()
+    assert rule.profit_per_object == pytest.approx(mean * rule.effect - 90, rel=0.05)
+
+
+def test_max_cost_is_inclusive_of_decimal_sums(mine_raw):
     costs = pd.DataFrame(
         {"attribute": ["payment", "support", "*"], "from": "*", "to": "*", "cost": [0.1, 0.2, 1]}
     )
-    assert {rule.cost for rule in mine_customers(costs=costs, max_cost=0.3)} == {0.2, 0.3}
+    assert {rule.cost for rule in mine_raw(costs=costs, max_cost=0.3)} == {0.2, 0.3}
 
 
 @pytest.mark.parametrize(

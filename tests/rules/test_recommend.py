@@ -9,6 +9,7 @@ from actionmine import UserError
 from actionmine.advice import matching
 from actionmine.pipelines import recommend as recommendation
 from tests.rules import naive_advice
+from tests.rules.conftest import RAW
 from tests.synthetic_tables import WANTED_CHANGE, as_frame, random_rows, write_csv
 
 LOOSE = {
@@ -22,9 +23,9 @@ LOOSE = {
 
 
 @pytest.fixture(scope="module")
-def saved(mine_customers, inputs, tmp_path_factory):
+def saved(mine_raw, inputs, tmp_path_factory):
     path = tmp_path_factory.mktemp("rules") / "churn.rules"
-    mine_customers(meta_actions=inputs / "meta_actions.csv", benefit=400, save=path)
+    mine_raw(meta_actions=inputs / "meta_actions.csv", benefit=400, save=path)
     return path
 
 
@@ -115,29 +116,29 @@ def test_nothing_to_do(run, saved, mine_customers, inputs, tmp_path):
     assert "4 are 'no' already" in done.err
 
 
-def test_numbers_are_cut_as_mined_in_either_decimal_mark(mine_customers, inputs, tmp_path):
-    rules, customers = mine_customers(), pl.read_csv(inputs / "customers.csv")
+def test_numbers_are_cut_as_mined_in_either_decimal_mark(mine_raw, inputs, tmp_path):
+    rules, customers = mine_raw(), pl.read_csv(inputs / "customers.csv")
     expected = rules.recommend(customers, top=9)
     assert expected["new fee"].count()
     customers.write_csv(commas := tmp_path / "commas.csv", separator=";", decimal_comma=True)
     assert rules.recommend(commas, top=9).equals(expected)
-    assert mine_customers(commas).recommend(customers, top=9).equals(expected)
+    assert mine_raw(commas).recommend(customers, top=9).equals(expected)
     commas.write_text("months;contract;support;payment;fee\n3;yearly;basic;card;70,125\n")
     with pytest.raises(UserError, match="--decimal"):
         rules.recommend(commas)
     assert rules.recommend(commas, decimal=",")["advice"][0].startswith("fee: (60.29, 75.32] →")
 
 
-def test_pandas_columns_of_every_type(mine_customers, inputs):
+def test_pandas_columns_of_every_type(mine_raw, inputs):
     frame = pd.read_csv(inputs / "customers.csv", index_col="customer", dtype={"contract": "category"})
     frame["fee"] = pd.cut(frame["fee"], [0, 30, 60, 100])
-    advice = mine_customers(frame).recommend(frame, id_column="customer", top=9)
+    advice = mine_raw(frame).recommend(frame, id_column="customer", top=9)
     assert list(advice["customer"].unique(maintain_order=True)) == list(frame.index[frame["churn"] == "yes"])
     assert "(0, 30]" in advice["new fee"]
 
 
 def test_tweets_are_enriched_as_mined(inputs):
-    rules = actionmine.mine(inputs / "tweets.jsonl")
+    rules = actionmine.mine(inputs / "tweets.jsonl", **RAW | {"certainty": 0.7}, levels=3)
     texts = ["They cancelled my flight, awful", "Thanks, great crew!", None]
     advice = rules.recommend(pl.DataFrame({"tweet_id": [5, 6, 7], "Text": texts}), top=1)
     assert advice.select("row", "advice").rows() == [(1, "keyword: cancelled → thanks"), (3, "none")]
@@ -147,7 +148,7 @@ def test_tweets_are_enriched_as_mined(inputs):
 def test_labelled_tweets_need_no_label():
     tweets = pl.DataFrame({"body": [f"{word} {n}" for word in ("late", "early") for n in range(40)]})
     labelled = tweets.with_columns(mood=pl.Series(["negative"] * 40 + ["positive"] * 40))
-    rules = actionmine.mine(labelled, text_column="body", label_column="mood", flexible="keyword")
+    rules = actionmine.mine(labelled, text_column="body", label_column="mood", flexible="keyword", **RAW)
     assert rules.recommend(labelled)["advice"].to_list() == ["keyword: late → early"] * 40
     assert rules.recommend(tweets)["advice"].to_list() == ["keyword: late → early"] * 40 + ["none"] * 40
 

@@ -14,7 +14,8 @@ from actionmine.tables.layout import NO_TERM, Layout
 
 # By --sort, the column that ranks an object's actions. Only cost rises.
 MERITS = {name: name for name in ("uplift", "gain", "confidence", "support", "cost")} | {
-    "profit": "profit_per_object"
+    "profit": "profit_per_object",
+    "converted": "effect",
 }
 
 
