@@ -15,7 +15,7 @@ RUN /opt/actionmine/bin/pip install --no-cache-dir /tmp/source && rm -rf /tmp/so
 COPY hadoop/conf/ hadoop/docker/place.xml /opt/hadoop/etc/hadoop/
 COPY hadoop/health.py hadoop/make-folders hadoop/docker/start-namenode hadoop/docker/start-datanode /opt/cluster/
 
-# NodeManagers pass PATH on, so the tasks' python3 is this one too.
+# NodeManagers pass PATH on (yarn-site.xml), so the tasks' python3 is this one too.
 ENV PATH=/opt/actionmine/bin:/opt/hadoop/bin:$PATH \
     HADOOP_HOME=/opt/hadoop \
     HADOOP_CONF_DIR=/opt/hadoop/etc/hadoop \

@@ -11,9 +11,11 @@
   <property><name>yarn.nodemanager.aux-services</name><value>mapreduce_shuffle</value></property>
   <property><name>yarn.nodemanager.log-dirs</name><value>${hadoop.tmp.dir}/userlogs</value></property>
   <property><name>yarn.node-attribute.fs-store.root-dir</name><value>file://${hadoop.tmp.dir}/node-attributes</value></property>
-  <property><name>yarn.nodemanager.env-whitelist</name><value>JAVA_HOME,HADOOP_CONF_DIR,HADOOP_HOME,HADOOP_COMMON_HOME,HADOOP_HDFS_HOME,HADOOP_MAPRED_HOME,HADOOP_YARN_HOME,PATH,LANG,TZ</value></property>
-  <property><name>yarn.nodemanager.admin-env</name><value>MALLOC_ARENA_MAX=2</value></property>
+  <property><name>yarn.nodemanager.env-whitelist</name><value>JAVA_HOME,HADOOP_CONF_DIR,HADOOP_HOME,HADOOP_COMMON_HOME,HADOOP_HDFS_HOME,HADOOP_MAPRED_HOME,HADOOP_YARN_HOME,LANG,TZ</value></property>
   <property><name>yarn.application.classpath</name><value>${place.classpath}</value></property>
+
+  <!-- PATH can't go by the list above: the container's shell has set its own by then. -->
+  <property><name>yarn.nodemanager.admin-env</name><value>MALLOC_ARENA_MAX=2,PATH=${env.PATH}</value></property>
 
   <!-- A web page open in the user's browser must not start programs. -->
   <property><name>yarn.webapp.enable-rest-app-submissions</name><value>false</value></property>

@@ -75,6 +75,11 @@ class ClusterEngine(Engine):
         rows.is_input = True
         return rows
 
+    def _stays_in_driver(self, step: Step, dataset: Dataset) -> bool:
+        """Whoever tries a cluster on a small input must learn whether it works."""
+        is_untried = all(run.in_driver for run in self.history)
+        return super()._stays_in_driver(step, dataset) and not (step.central and is_untried)
+
     def _launch(self, step: Step, dataset: Dataset) -> Dataset:
         if not isinstance(dataset, ClusterDataset) and not dataset.records(*step.reads):
             return Dataset()

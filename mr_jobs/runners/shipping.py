@@ -29,7 +29,7 @@ def archive_code(folder: Path) -> Path:
     digest = hashlib.sha256()
     for name, path in files.items():
         digest.update(name.encode() + hashlib.sha256(path.read_bytes()).digest())
-    archive = folder / f"code-{digest.hexdigest()[:24]}.tar"
+    archive = folder / f"code-{digest.hexdigest()[:24]}.bin"  # Spark would unpack a .tar by itself
     if not archive.exists():
         with tarfile.open(archive, "w", dereference=True) as tar:
             for name, path in files.items():

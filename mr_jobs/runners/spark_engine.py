@@ -43,6 +43,8 @@ for _module in (routing, spark_tasks, task_start):
 # pyspark warns of pandas versions, though none of its pandas support is used.
 warnings.filterwarnings("ignore", category=FutureWarning, module="pyspark")
 
+log = logging.getLogger("mrjob.spark")
+
 # py4j would print a traceback for Ctrl-C through the root logger.
 logging.getLogger().addHandler(logging.NullHandler())
 
@@ -106,6 +108,7 @@ class SparkEngine(ClusterEngine):
         try:
             yield
         except Py4JError as error:
+            log.info("%s", error)
             refuse_unfit_nodes(str(error))
             lines = [line for line in str(error).splitlines() if not line.startswith("\t")]
             cause = "\n".join(lines[1:]).partition("Driver stacktrace")[0].strip()
@@ -150,12 +153,12 @@ class SparkEngine(ClusterEngine):
         return self._context.parallelize([None], 1).flatMap(lambda _: share.value)
 
 
-def _start_jvm(log: Path) -> Any:
+def _start_jvm(log_file: Path) -> Any:
     try:
-        with log.open("wb") as file:
+        with log_file.open("wb") as file:
             return launch_gateway(popen_kwargs={"stdout": file, "stderr": file})
     except RuntimeError:
-        said = log.read_text(errors="replace")
+        said = log_file.read_text(errors="replace")
     if "HADOOP_CONF_DIR" in said:
         raise UserError(
             "Spark on YARN needs the cluster's settings. Set HADOOP_CONF_DIR to the folder that holds its "

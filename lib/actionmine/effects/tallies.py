@@ -64,6 +64,7 @@ class CountSets(Step):
     name = "count on all rows"
     reads = (CODED,)
     light = True
+    central = True
     threaded = True
 
     layout: Layout

@@ -112,13 +112,16 @@ class Engine:
 
     def run(self, step: Step, dataset: Dataset) -> Dataset:
         start = time.perf_counter()
-        in_driver = step.light and dataset.may_enter_driver and dataset.size <= LIGHT_BYTES
+        in_driver = self._stays_in_driver(step, dataset)
         output = self._run_here(step, dataset) if in_driver else self._launch(step, dataset)
         seconds = time.perf_counter() - start
         self.history.append(StepRun(step.name, seconds, in_driver, output.only_reports(), step.only_reads))
         if intake := self._unchecked.pop(dataset, None):
             intake.check_tally(output.tally())
         return output
+
+    def _stays_in_driver(self, step: Step, dataset: Dataset) -> bool:
+        return step.light and dataset.may_enter_driver and dataset.size <= LIGHT_BYTES
 
     def _launch(self, step: Step, dataset: Dataset) -> Dataset:
         """Run `step` as a job. No value of the result is handed out if a task reported an error."""
