@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from actionmine.advice.pricing import Pricing
+from actionmine.base.forks import refuse_if_forked
 from actionmine.effects.forecasts import Forecast
 from actionmine.rules import notation
 from actionmine.rules.aims import Aim
@@ -78,10 +79,12 @@ class MinedRules(Sequence[Rule]):
 
     def to_polars(self) -> pl.DataFrame:
         """One row per rule, with the columns of the CSV output."""
+        refuse_if_forked()
         return flat_frame(self.batch, self.layout, self.decision)
 
     def to_pandas(self) -> "pd.DataFrame":
         return self.to_polars().to_pandas()
 
     def _batches(self) -> Iterator[RuleBatch]:
+        refuse_if_forked()
         return (self.batch[start : start + _BATCH] for start in range(0, max(len(self), 1), _BATCH))

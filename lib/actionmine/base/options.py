@@ -174,6 +174,11 @@ def whole(least: int = 0, most: int = 2**31 - 1) -> Parser:
 
 
 def share(value: Any) -> Fraction:
+    # Keeps products with row counts within 64 bits, and reads the float 2/3 as two thirds.
+    return exact_share(value).limit_denominator(10**9)
+
+
+def exact_share(value: Any) -> Fraction:
     """`0.8`, `80%` or `80`. A bare 1 is 100%."""
     wanted = "a share such as 0.8 or 80%"
     in_percent = isinstance(value, str) and value.strip().endswith("%")
@@ -182,5 +187,4 @@ def share(value: Any) -> Fraction:
         parsed /= 100
     if not 0 <= parsed <= 1:
         raise ValueError(wanted)
-    # Keeps products with row counts within 64 bits, and reads the float 2/3 as two thirds.
-    return parsed.limit_denominator(10**9)
+    return parsed

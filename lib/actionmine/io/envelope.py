@@ -10,6 +10,7 @@ import numpy as np
 import xxhash
 
 from actionmine.base.errors import UserError
+from actionmine.base.forks import refuse_if_forked
 from actionmine.io.files import local_path
 
 Body = TypeVar("Body")
@@ -41,6 +42,7 @@ class Envelope:
 
     def open(self, data: bytes, where: str, body: type[Body], checked: Callable[[Body], Opened]) -> Opened:
         """`checked` raises ValueError for a body that makes no sense."""
+        refuse_if_forked()
         fields = [("format", str), ("version", int), ("checksum", str), (self.kind, msgspec.Raw)]
         try:
             file: Any = msgspec.json.decode(data, type=msgspec.defstruct("File", fields))

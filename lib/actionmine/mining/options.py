@@ -9,6 +9,7 @@ from typing import Any
 from actionmine.base.errors import UserError
 from actionmine.base.options import (
     Options,
+    exact_share,
     group,
     names,
     number,
@@ -61,7 +62,7 @@ def length(value: Any) -> int | str:
 
 
 def level(value: Any) -> Fraction:
-    if not (parsed := share(value)):
+    if not (parsed := exact_share(value)):
         raise ValueError("a level above 0, such as 0.05")
     return parsed
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from actionmine.base.forks import refuse_if_forked
 from actionmine.base.options import output_path, path
 from actionmine.flow import Engine
 from actionmine.io.destinations import check_apart, paths_of
@@ -44,6 +45,7 @@ def _are_txt(inputs: Any) -> bool:
 @contextmanager
 def opened(data: Any, options: Any) -> Iterator[tuple[Engine, Intake]]:
     """Opens the input, once it is known that the files to be written can be, and would destroy none."""
+    refuse_if_forked()
     names = [] if is_frame(data) else input_names(data)
     if written := paths_of(options, output_path):
         check_apart(written, [*names, *(name for _, name in paths_of(options, path))], uses_stdout=False)

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from actionmine.base.errors import UserError
+from actionmine.base.forks import refuse_if_forked
 from actionmine.base.options import Options, list_of, names, one_of, option, switch, text, whole
 from actionmine.sentiment.ngrams.bags import Bags, encode
 from actionmine.sentiment.ngrams.token_table import TokenTable
@@ -99,6 +100,7 @@ class Preprocessing:
 
 def as_texts(texts: Any) -> pl.Series:
     """From a list, or a series of any library. None and NaN stand for an empty text."""
+    refuse_if_forked()
     if isinstance(texts, str | bytes) or getattr(texts, "ndim", 1) != 1 or isinstance(texts, pl.DataFrame):
         raise UserError(f"expected a list or a series of texts, but got a {type(texts).__name__}.")
     if isinstance(texts, pl.Series):
