@@ -38,11 +38,22 @@ PREPARING = [
     ),
 ]
 
-FOLDING = [
+# From those rows to marked sets. A table that fits in memory goes from "fold rows" straight to "LERS".
+SEARCHING = [
+    ChainStep("fold rows", mapper={"folded": "a part of the table: rows as codes, equal ones merged"}),
+    ChainStep("sample rows", mapper={"sample": "some parts' totals, and a sample to rehearse the search on"}),
     ChainStep(
-        "fold rows",
-        mapper={"folded": "rows as codes, parted so that equal ones meet"},
-        reducer={"folded": "distinct rows, with their counts"},
+        "count sets",
+        mapper={"counts": "for a slice of the sets of terms, their rows of each class in some parts"},
+        reducer={"counts": "those of the whole table"},
+    ),
+    ChainStep(
+        "LERS",
+        mapper={"sets": "the marked sets that one portion of the search finds"},
+        reducer={"sets": "a class, and its minimal marked sets"},
+    ),
+    ChainStep(
+        "count sets in memory", mapper={"counts": "each set's rows of each class, in a slice of the table"}
     ),
 ]
 
@@ -64,12 +75,8 @@ QUOTING = ChainStep(
 
 # The paper's search: for --paper, --certainty and --algorithm apriori.
 MINING = [
-    *FOLDING,
-    ChainStep(
-        "LERS and action rules",
-        mapper={"portion": "LERS: the marked sets that one portion of the search finds"},
-        reducer={"rules": "grab rules: each schema paired with its from-sides, if the rule passes"},
-    ),
+    *SEARCHING,
+    ChainStep("grab rules", mapper={"rules": "each schema paired with its from-sides, if the rule passes"}),
     ChainStep("mine partitions", mapper={"rules": "with --forest, the rules of one part of the rows"}),
 ]
 

@@ -5,28 +5,20 @@ from actionmine.io.intake import Intake
 from actionmine.io.results import Result
 from actionmine.pipelines.lers import LersOptions, classification_rules
 from actionmine.report.summaries import classification_result
-from mr_jobs.arogs import FOLDING, PREPARING
+from mr_jobs.arogs import PREPARING, SEARCHING
 from mr_jobs.chain import ChainStep
 from mr_jobs.command import Command
 
 
 class MRClassificationRules(Command):
-    """Find the shortest sets of terms that lead to each class, in tweets or a table."""
+    """Find the sets of terms that make each class more likely, in tweets or a table."""
 
     NAME = "lers"
     EXAMPLE = "actionmine lers inputs/paper.csv --decision D --paper --min-support 1"
     OPTIONS = LersOptions
 
     def steps(self) -> list[ChainStep]:
-        return [
-            *PREPARING,
-            *FOLDING,
-            ChainStep(
-                "LERS",
-                mapper={"portion": "the marked sets that one portion of the search finds"},
-                reducer={"rules": "a class, and its minimal marked sets"},
-            ),
-        ]
+        return [*PREPARING, *SEARCHING]
 
     def produce(self, engine: Engine, intake: Intake, options: LersOptions) -> Result:
         return classification_result(classification_rules(engine, intake, options), options.report)

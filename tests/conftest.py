@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from mr_jobs.command import Command
+from mr_jobs.progress import COMPILING
 
 ROOT = Path(__file__).parent.parent
 
@@ -28,6 +29,11 @@ class Run:
     def records(self):
         assert self.status == 0, self.err
         return [json.loads(line) for line in self.out.splitlines()]
+
+
+def _without_compiling(err):
+    """That line hangs on which test came first."""
+    return err.decode().replace(COMPILING + "\n", "")
 
 
 def job_class(name):
@@ -66,11 +72,11 @@ def run(capsysbinary):
         if "-r" in arguments or stdin is not None:
             line = [sys.executable, "-m", f"mr_jobs.{name}", *arguments]
             done = subprocess.run(line, input=stdin or b"", capture_output=True)
-            return Run(done.returncode, done.stdout, done.stderr.decode())
+            return Run(done.returncode, done.stdout, _without_compiling(done.stderr))
         capsysbinary.readouterr()
         status = job_class(name).main(arguments)
         out, err = capsysbinary.readouterr()
-        return Run(status, out, err.decode())
+        return Run(status, out, _without_compiling(err))
 
     return run_command
 

@@ -9,15 +9,17 @@ import sys
 import tempfile
 import threading
 import types
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from multiprocessing.context import SpawnContext, SpawnProcess
+from multiprocessing.synchronize import Event
 from pathlib import Path
 from typing import IO
 
 from mrjob.util import save_current_environment
 
+from actionmine.base.compiled import when_compiling
 from actionmine.base.errors import UserError
 from actionmine.flow import Dataset, Engine, Step
 from actionmine.flow.engine import Progress, deal
@@ -105,7 +107,7 @@ class _Workers(SpawnContext):
     Process = _Worker
 
 
-def _start_worker(pipeline: str) -> None:
+def _start_worker(pipeline: str, compiles: Event) -> None:
     def end_with_driver() -> None:
         parent = multiprocessing.parent_process()
         assert parent
@@ -114,6 +116,7 @@ def _start_worker(pipeline: str) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the driver ends its workers itself
     threading.Thread(target=end_with_driver, daemon=True).start()
+    when_compiling(compiles.set)
     if pipeline.startswith("actionmine."):
         importlib.import_module(pipeline)
 
@@ -130,16 +133,22 @@ class LocalEngine(InlineEngine):
         self, tasks: int | None, progress: Progress, temp_parent: str | None, reducers: int, pipeline: str
     ) -> None:
         super().__init__(tasks, progress, temp_parent, reducers)
-        self._pool = ProcessPoolExecutor(self.tasks, _Workers(), _start_worker, (pipeline,))
+        self._compiles = _Workers().Event()
+        self._pool = ProcessPoolExecutor(self.tasks, _Workers(), _start_worker, (pipeline, self._compiles))
         for _ in range(self.tasks):  # they start while the driver reads
             self._pool.submit(int)
 
     def _run_job_tasks(self, name: str, tasks: list[Task]) -> None:
         self.progress.begin(name, len(tasks))
         try:
-            for done in as_completed([self._pool.submit(_run_in, Path.cwd(), task) for task in tasks]):
-                done.result()
-                self.progress.advance()
+            running = {self._pool.submit(_run_in, Path.cwd(), task) for task in tasks}
+            while running:
+                ended, running = wait(running, 0.2, FIRST_COMPLETED)
+                for task in ended:
+                    task.result()
+                    self.progress.advance()
+                if self._compiles.is_set():
+                    self.progress.compiling()
         except BrokenProcessPool:
             raise UserError(
                 f"A worker was killed during '{name}', perhaps for lack of memory. Try fewer --num-cores."

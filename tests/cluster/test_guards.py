@@ -162,7 +162,8 @@ print(archive_code(pathlib.Path({str(tmp_path)!r})).name)"""
 import pathlib, runpy
 runpy.run_path({task_start.__file__!r})["import_step_job"](pathlib.Path({str(tmp_path)!r}))
 {WARM_UP}
-stats = fisher_log_p._compiled.stats
+from actionmine.mining.statistics import _fisher_log_p
+stats = _fisher_log_p._compiled.stats
 assert stats.cache_hits and not stats.cache_misses, stats
 print(stats.cache_path)"""
     archive = python(shipping, NUMBA_CACHE_DIR=str(tmp_path / "elsewhere")).stdout.strip()

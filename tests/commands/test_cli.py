@@ -33,7 +33,7 @@ def test_help_shows_an_example_then_our_options_then_the_runners():
     ],
 )
 def test_a_table_skips_the_steps_for_tweets(run, tmp_path, arguments, steps):
-    assert run("lers", *arguments, "--timings", tmp_path / "timings.json").records
+    assert run("lers", *arguments, "--paper", "--timings", tmp_path / "timings.json").records
     names = [step["step"] for step in json.loads((tmp_path / "timings.json").read_text())]
     assert sorted(names) == sorted(["read", "profile columns", "fold rows", "LERS", *steps])
 

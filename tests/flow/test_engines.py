@@ -55,9 +55,9 @@ def test_the_first_error_in_input_order_wins(add):
 _ENDLESS_SEARCH = """
 import numpy, polars, actionmine
 cells = numpy.random.default_rng(0).integers(2, size=(3000, 60))
-actionmine.lers(polars.DataFrame(cells[:, :8]), decision="column_0")
+actionmine.lers(polars.DataFrame(cells[:, :8]), decision="column_0", paper=True)
 print(flush=True)
-actionmine.lers(polars.DataFrame(cells), decision="column_0", paper=True, min_support=20)
+actionmine.lers(polars.DataFrame(cells), decision="column_0", paper=True, min_support=20, max_length=6)
 """
 
 

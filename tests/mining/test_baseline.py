@@ -24,9 +24,13 @@ ROWS = random_rows(0, 300, attributes="ABC", signal=0.9)
 def partition_rows(count, stratified):
     options = ActionOptions.from_keywords({"decision": "D", "stable": "C"})
     with Engine() as engine:
-        table = prepare(
-            engine, open_intake(as_frame(ROWS), options.read, engine), options.columns, options.tweets
-        ).fold(engine)
+        table = (
+            prepare(
+                engine, open_intake(as_frame(ROWS), options.read, engine), options.columns, options.tweets
+            )
+            .fold(engine)
+            .folded
+        )
     for part in partitions(table, count, stratified, seed=0):
         columns = zip(
             [table.layout.decision, *table.layout.attributes], [part.classes, *part.codes], strict=True

@@ -15,7 +15,7 @@ from actionmine.tables.binning import equal_frequency_cuts
 def value_counts(cells, **options):
     """Each value of a column as it prints, with its rows."""
     data = pl.DataFrame({"X": cells, "D": "d"}) if isinstance(cells, list) else cells
-    rules = actionmine.lers(data, decision="D", flexible="X", min_support=1, **options)
+    rules = actionmine.lers(data, decision="D", flexible="X", min_support=1, paper=True, **options)
     return {rule.terms["X"]: rule.matches for rule in rules}
 
 
@@ -53,7 +53,7 @@ def test_ids_are_never_binned_and_distinct_text_is_left_out():
     frame = pl.DataFrame(
         {"shop_id": [n // 2 for n in range(40)], "name": [f"n{n}" for n in range(40)], "D": "d"}
     )
-    rules = actionmine.lers(frame, decision="D", min_support=1)
+    rules = actionmine.lers(frame, decision="D", min_support=1, paper=True)
     assert sorted(int(rule.terms["shop_id"]) for rule in rules) == list(range(20))
     assert "Left out 'name'" in rules.summary[1]
 
@@ -61,7 +61,7 @@ def test_ids_are_never_binned_and_distinct_text_is_left_out():
 @pytest.mark.parametrize("name", ["lowest", "(-inf, 2]", "(-inf,2]"])
 def test_a_binned_decision_is_named_by_its_interval_or_end(name):
     frame = pl.DataFrame({"X": list("aabbbbbbbbbb"), "D": range(1, 13)})
-    [rule] = actionmine.lers(frame, decision="D", target=name, bins=6)
+    [rule] = actionmine.lers(frame, decision="D", target=name, bins=6, paper=True)
     assert (rule.terms, rule.decision["value"]) == ({"X": "a"}, "(-inf, 2]")
 
 
@@ -77,7 +77,7 @@ def test_missing_cells_match_nothing_and_their_rows_stay():
     assert value_counts(["a", "", "?", " NA", "n/a", "NaN", "NULL", None, "None"]) == {"a": 1, "None": 1}
     assert value_counts(["NA", "-", ""], missing="-") == {"NA": 1}
     frame = pl.DataFrame({"X": ["a", "a", "a"], "Y": [None, "b", "b"], "D": ["d", "?", "d"]})
-    rules = actionmine.lers(frame, decision="D")
+    rules = actionmine.lers(frame, decision="D", paper=True)
     assert [(rule.terms, rule.matches) for rule in rules] == [({"X": "a"}, 2)]
     assert "no decision value: 1" in rules.summary[1]
 
@@ -105,7 +105,7 @@ def test_an_ambiguous_number_is_settled_by_other_columns_or_refused(tmp_path):
             value_counts(path)
     assert value_counts(path, decimal=",") == {"1234": 1, "7": 1}
     path.write_text("X;Y;D\n1.234;0,5;d\n7;1;d\n")
-    rules = actionmine.lers(path, decision="D", min_support=1)
+    rules = actionmine.lers(path, decision="D", min_support=1, paper=True)
     assert {rule.terms.get("X") for rule in rules} == {"1234", "7", None}
     path.write_text("X,D\n1.234,d\n7,d\n")
     assert value_counts(path) == {"1.234": 1, "7": 1}
@@ -148,7 +148,7 @@ def test_padded_numbers_and_numeric_markers():
 
 @pytest.mark.parametrize("name", ["id", "customerid", "CUSTOMERID", "Shop ID", "Unnamed: 0", "paid"])
 def test_which_names_are_ids(name):
-    rules = actionmine.lers(pl.DataFrame({name: range(40), "X": "x", "D": "d"}), decision="D")
+    rules = actionmine.lers(pl.DataFrame({name: range(40), "X": "x", "D": "d"}), decision="D", paper=True)
     assert any(name in rule.terms for rule in rules) == (name == "paid")
 
 

@@ -6,9 +6,10 @@ A pipeline is a function that hands steps to an engine. The Python API gives it 
 
 from actionmine.flow.datasets import Dataset
 from actionmine.flow.engine import Engine
-from actionmine.flow.steps import POSITION, ROWS, TALLY, Block, Record, Step, part_key, stable_hash
+from actionmine.flow.steps import PORTIONS, POSITION, ROWS, TALLY, Block, Record, Step, part_key, stable_hash
 
 __all__ = [
+    "PORTIONS",
     "POSITION",
     "ROWS",
     "TALLY",

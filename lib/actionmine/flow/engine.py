@@ -14,7 +14,7 @@ from actionmine.base.errors import UserError
 from actionmine.flow.datasets import Dataset
 from actionmine.flow.places import File, Readable, RemoteFolder
 from actionmine.flow.spool import Spool
-from actionmine.flow.steps import Record, Step
+from actionmine.flow.steps import PORTIONS, Record, Step, channel_of
 from actionmine.flow.tasks import StoredRecord, raise_first_error, run_map, run_reduce
 
 LIGHT_BYTES = 64 << 20  # a light step with no more input than this runs in the driver
@@ -27,6 +27,9 @@ class Progress:
     def begin(self, name: str, total: int | None = None) -> None: ...
 
     def advance(self) -> None: ...
+
+    def compiling(self) -> None:
+        """A kernel is not in the cache."""
 
     def close(self) -> None: ...
 
@@ -46,6 +49,8 @@ def usable_cores() -> int:
 
 def deal(records: Sequence[StoredRecord], tasks: int) -> list[Sequence[StoredRecord]]:
     """Deal records to a multiple of `tasks` mappers, enough that none gets much over TASK_BYTES."""
+    if records and channel_of(records[0][0]) == PORTIONS:
+        return [[record] for record in records]
     rounds = 1 + sum(stored.size for _, stored in records) // (TASK_BYTES * tasks)
     count = min(len(records), rounds * tasks)
     return [records[first::count] for first in range(count)]

@@ -14,6 +14,7 @@ import xxhash
 Record = tuple[str, Any]
 
 ROWS = "rows"  # the channel of input frames; their keys sort in input order
+PORTIONS = "portion"  # each record of this channel is some work, and gets a mapper of its own
 TALLY = "tally"  # a step yields (TALLY, Counter) to add to `Dataset.tally()`
 
 # A UInt64 column of every input frame. It rises in input order, with gaps that depend on how the

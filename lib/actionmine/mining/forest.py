@@ -9,11 +9,13 @@ import numpy as np
 import polars as pl
 
 from actionmine.base.errors import UserError
+from actionmine.counting.tables import CountedTable, TableInMemory
 from actionmine.flow import TALLY, Engine, Record, Step, part_key
+from actionmine.mining.classical import classical_rules
 from actionmine.mining.goal import Goal
 from actionmine.mining.lers import BELOW_SUPPORT
 from actionmine.mining.measures import BELOW_CONFIDENCE, keep
-from actionmine.mining.steps import RULES, FindActionRules, check_rule_count, use_every_kernel
+from actionmine.mining.steps import RULES, check_rule_count, use_every_kernel
 from actionmine.rules.batches import COUNTS, RuleBatch
 from actionmine.tables.folding import FoldedTable
 
@@ -49,24 +51,30 @@ class MinePartitions(Step):
         use_every_kernel(self.sample)
 
     def map(self, records: Iterator[Record]) -> Iterator[Record]:
-        for key, table in records:
+        for key, part in records:
+            table = TableInMemory(part)
             goal = Goal.of(self.goal.options, table, self.goal.source, self.goal.target)
             if goal.options.baseline.merge == "sum":  # a rule's thresholds wait for the sums
                 from_hits = goal.min_from_hits if goal.options.algorithm == "apriori" else 1
                 goal = replace(goal, min_from_hits=from_hits, min_confidence=Fraction(0))
             with Engine(tasks=1) as engine:
-                output = FindActionRules(table, {goal.target: goal.marking}, 1, goal).run_on(engine)
-                yield TALLY, output.tally()
-                yield key.replace(_PARTITIONS, RULES), RuleBatch.concat(list(output.values(RULES)))
+                rules, tally = classical_rules(engine, table, goal)
+            yield TALLY, tally
+            yield key.replace(_PARTITIONS, RULES), rules
 
 
-def forest_rules(engine: Engine, table: FoldedTable, goal: Goal) -> tuple[RuleBatch, Counter[str]]:
+def forest_rules(engine: Engine, counted: CountedTable, goal: Goal) -> tuple[RuleBatch, Counter[str]]:
     options = goal.options.baseline
     assert options.forest
     if options.forest > goal.rows:
         raise UserError(
             f"--forest: {goal.rows:,} rows cannot fill {options.forest:,} partitions. Ask for fewer."
         )
+    if not (whole := counted.in_memory()):
+        raise UserError(
+            "--forest deals out the rows in one process, and this table is too large. Leave it out."
+        )
+    table = whole.folded
     tables = partitions(table, options.forest, options.split == "stratified", goal.options.seed)
     dataset = engine.put((part_key(_PARTITIONS, number), part) for number, part in enumerate(tables))
     sample = replace(table, codes=table.codes[:, :0], classes=table.classes[:0], weights=table.weights[:0])

@@ -6,14 +6,14 @@ from typing import Self
 
 import numpy as np
 
+from actionmine.counting.tables import CountedTable
 from actionmine.mining.grabbing import FromSides
 from actionmine.mining.options import RuleOptions, SearchOptions
 from actionmine.mining.search_kernel import Marking
 from actionmine.mining.statistics import log_p_limits
-from actionmine.tables.folding import FoldedTable
 
 
-def marking_for(options: SearchOptions, table: FoldedTable, target: int, minimal: bool = True) -> Marking:
+def marking_for(options: SearchOptions, table: CountedTable, target: int, minimal: bool = True) -> Marking:
     rows = table.rows
     certainty = options.certainty_for(table.class_rows(target), rows)
     longest = options.longest(len(table.layout.attributes))
@@ -32,7 +32,7 @@ class Goal:
     log_p_limits: np.ndarray | None  # by a rule's length
 
     @classmethod
-    def of(cls, options: RuleOptions, table: FoldedTable, source: int, target: int) -> Self:
+    def of(cls, options: RuleOptions, table: CountedTable, source: int, target: int) -> Self:
         layout, is_apriori = table.layout, options.algorithm == "apriori"
         marking = marking_for(options.search, table, target, minimal=not is_apriori)
         min_from_hits = marking.min_hits if is_apriori or options.measure == "two-sided" else 1
@@ -40,7 +40,7 @@ class Goal:
             min_from_hits = options.from_support.of(table.rows)
         limits = None
         if options.significance_level:
-            values = [_values_present(table, attribute) for attribute in range(len(layout.attributes))]
+            values = values_tried(table)
             ways = [count if a < layout.stable_count else count**2 for a, count in enumerate(values)]
             limits = log_p_limits(options.significance_level, ways, marking.max_length)
         return cls(
@@ -75,11 +75,7 @@ class Goal:
         }
 
 
-def _values_present(table: FoldedTable, attribute: int) -> int:
-    """An interval may be empty, and a keyword may be no tweet's best."""
-    column = table.layout.attributes[attribute]
-    if column.kind not in ("intervals", "words"):
-        return len(column)
-    is_present = np.zeros(len(column) + 1, np.bool_)
-    is_present[table.codes[attribute][table.weights > 0]] = True
-    return int(is_present[1:].sum())
+def values_tried(table: CountedTable) -> list[int]:
+    """By attribute: how many values had a chance to look good, with those that the labels ruled out."""
+    columns = enumerate(table.layout.attributes)
+    return [max(table.values_present(attribute), column.chosen_from) for attribute, column in columns]

@@ -1,4 +1,4 @@
-"""LERS: the marked sets of one class. The search space is divided among tasks, and the rows are not."""
+"""LERS on a table in memory: the marked sets of one class. The search is divided, and the rows are not."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,8 +7,22 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from actionmine.base.errors import UserError
+from actionmine.counting.entries import DIGITS, Entries, codes_of, entries_of, grouped_by_code
 from actionmine.mining.portions import Portion
-from actionmine.mining.search_kernel import INFREQUENT, MOST_TERMS, UNCERTAIN, Marking, search_units
+from actionmine.mining.search_kernel import (
+    HITS,
+    INFREQUENT,
+    MATCHES,
+    MOST_TERMS,
+    TERMS,
+    UNCERTAIN,
+    UNIT,
+    Findings,
+    Marking,
+    Terms,
+    scratch_for,
+    search_units,
+)
 from actionmine.rules.subsets import has_better_subset
 from actionmine.rules.term_sets import TermSets, in_order
 from actionmine.tables.folding import FoldedTable
@@ -17,12 +31,12 @@ MOST_SETS = 5_000_000
 BELOW_SUPPORT, BELOW_CERTAINTY = "sets below --min-support", "sets below --certainty"
 
 _BATCH = 1 << 16
-_NARROW_THE_SEARCH = "Raise --min-support, lower --max-length, or mine fewer columns."
+NARROW_THE_SEARCH = "Raise --min-support, lower --max-length, or mine fewer columns."
 
 
 def check_set_count(count: int) -> None:
     if count > MOST_SETS:
-        raise UserError(f"The search passed its limit of {MOST_SETS:,} marked sets. {_NARROW_THE_SEARCH}")
+        raise UserError(f"The search passed its limit of {MOST_SETS:,} marked sets. {NARROW_THE_SEARCH}")
 
 
 @dataclass
@@ -48,7 +62,7 @@ class Search:
         """This portion's sets, in batches; at least one batch."""
         marking, hits, matches = self.marking, self._hits, self._hits + self._misses
         frequent = hits >= marking.min_hits
-        marked = frequent & (hits * marking.denominator >= marking.numerator * matches)
+        marked = frequent & marking.is_certain(hits, self._misses)
         singles = np.flatnonzero(marked & (portion.number == 0))
         yield TermSets(singles[:, None].astype(np.int32), hits[singles], matches[singles])
         if portion.number == 0:
@@ -89,40 +103,42 @@ class Search:
         )
         terms = terms[pieces[:, 0] < pieces[:, 1]]
         last_ranks = np.maximum.reduceat(ranks, layout.offsets[:-1])
-        found = np.empty((_BATCH, 2 + min(self.marking.max_length, MOST_TERMS)), np.int32)
-        rejected = np.zeros(2, np.int64)
+        self._make_room(_BATCH)
+        entries = entries_of(self._weights, self._sides)
         for attribute in np.unique(layout.attribute_of[terms]):
-            own_terms = terms[layout.attribute_of[terms] == attribute]
-            grouped_rows, starts, ends = self._rows_of(attribute, own_terms)
-            units = np.column_stack([own_terms, starts, ends, pieces[ranks[own_terms]]])
+            own = terms[layout.attribute_of[terms] == attribute]
+            units = np.empty(len(own), UNIT)
+            units["term"], (units["piece"], units["pieces"]) = own, pieces[ranks[own]].T
+            grouped, units["start"], units["end"] = grouped_by_code(
+                entries, table.codes[attribute], own - layout.offsets[attribute]
+            )
             others = np.where(np.arange(len(last_ranks)) == attribute, -1, last_ranks)
-            fixed = (table.codes, layout.offsets, self._weights, self._sides, ranks, others, self._misses)
-            while len(units) and not self.stop[0]:
-                done, used, too_long = search_units(
-                    *fixed, grouped_rows, units, self.marking, self.stop, rejected, found, tiny=table.is_tiny
-                )
-                if too_long:
-                    raise UserError(
-                        f"The search passed its limit of {MOST_TERMS} terms a rule. {_NARROW_THE_SEARCH}"
-                    )
-                counts = found[:used, :2].astype(np.int64)
-                yield TermSets(in_order(found[:used, 2:]), counts[:, 0], counts[:, 1])
-                units = units[done:]
-                if not done:
-                    check_set_count(len(found))
-                    found = np.empty((min(4 * len(found), MOST_SETS + 1), found.shape[1]), np.int32)
-        self.tally.update(
-            {BELOW_SUPPORT: int(rejected[INFREQUENT]), BELOW_CERTAINTY: int(rejected[UNCERTAIN])}
-        )
+            yield from self._search(units, grouped, Terms(ranks, self._misses, others))
 
-    def _rows_of(self, attribute: int, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The mined rows in order of their values, and where each term's start and end."""
-        column = self.table.codes[attribute]
-        rows = np.argsort(column, kind="stable").astype(np.uint32)
-        if len(self.table.held):
-            rows = rows[self._weights[rows] > 0]
-        rising, codes = column[rows], (terms - self.table.layout.offsets[attribute]).astype(column.dtype)
-        return rows, np.searchsorted(rising, codes), np.searchsorted(rising, codes, side="right")
+    def _search(self, units: np.ndarray, entries: Entries, terms: Terms) -> Iterator[TermSets]:
+        table, marking = self.table, self.marking
+        while len(units) and not self.stop[0]:
+            found = self._found
+            findings = Findings(found, np.zeros((len(units), 2), np.int64), self.stop)
+            scratch = scratch_for(units, terms, 2 * DIGITS, marking.max_length)
+            done, used, too_long = search_units(
+                codes_of(table), entries, terms, units, marking, scratch, findings, tiny=table.is_tiny
+            )
+            if too_long:
+                raise UserError(
+                    f"The search passed its limit of {MOST_TERMS} terms a rule. {NARROW_THE_SEARCH}"
+                )
+            hits, matches = (found[:used, place].astype(np.int64) for place in (HITS, MATCHES))
+            yield TermSets(in_order(found[:used, TERMS:]), hits, matches)
+            self.tally[BELOW_SUPPORT] += int(findings.rejected[:done, INFREQUENT].sum())
+            self.tally[BELOW_CERTAINTY] += int(findings.rejected[:done, UNCERTAIN].sum())
+            units = units[done:]
+            if not done:
+                check_set_count(len(found))
+                self._make_room(min(4 * len(found), MOST_SETS + 1))
+
+    def _make_room(self, sets: int) -> None:
+        self._found = np.empty((sets, TERMS + min(self.marking.max_length, MOST_TERMS)), np.int32)
 
 
 def minimal(sets: TermSets, chosen: np.ndarray, tiny: bool) -> TermSets:

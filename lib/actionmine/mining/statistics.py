@@ -7,19 +7,32 @@ from fractions import Fraction
 import numpy as np
 import polars as pl
 
-from actionmine.base.compiled import Kernel
+from actionmine.base.compiled import InPlaceKernel
 
 _Z_95 = 1.959963984540054
 _SLACK = 1e-3  # in a logarithm: far more than its rounding, so a bound never costs a rule
 _ROUNDING = 1e-9  # in a logarithm: keeps a p that equals its limit from failing on the last digit
 
 
-@Kernel
 def fisher_log_p(
-    to_hits: np.ndarray, to_rows: np.ndarray, from_hits: np.ndarray, from_rows: np.ndarray
+    to_hits: np.ndarray,
+    to_rows: np.ndarray,
+    from_hits: np.ndarray,
+    from_rows: np.ndarray,
+    *,
+    tiny: bool = False,
 ) -> np.ndarray:
     """The log of Fisher's exact one-sided p, that the to-side's share of hits is the larger."""
     logs = np.zeros(len(to_hits))
+    sides = (np.asarray(side, np.int64) for side in (to_hits, to_rows, from_hits, from_rows))
+    _fisher_log_p(*sides, logs, tiny=tiny)
+    return logs
+
+
+@InPlaceKernel
+def _fisher_log_p(
+    to_hits: np.ndarray, to_rows: np.ndarray, from_hits: np.ndarray, from_rows: np.ndarray, logs: np.ndarray
+) -> None:
     for rule in range(len(logs)):
         a, c = float(to_hits[rule]), float(from_hits[rule])
         b, d = to_rows[rule] - a, from_rows[rule] - c
@@ -39,7 +52,6 @@ def fisher_log_p(
             a, b, c, d = a + 1, b - 1, c - 1, d + 1
         log_tail = log_first + math.log(total)
         logs[rule] = log_tail if is_upper else math.log1p(-math.exp(log_tail))
-    return logs
 
 
 def fewest_from_rows(
@@ -62,13 +74,19 @@ def fewest_from_rows(
     ].to_numpy()
 
 
-def log_p_limits(level: Fraction, ways: Sequence[int], max_length: int) -> np.ndarray:
-    """By a rule's length k: log(level / (L × C(k))), where attribute i can be used in `ways[i]` ways."""
+def set_counts(ways: Sequence[int], max_length: int) -> list[int]:
+    """By length k, C(k): the number of sets, where attribute i can be used in `ways[i]` ways."""
     coefficients = [1] + [0] * max_length
     for count in ways:
         for length in range(max_length, 0, -1):
             coefficients[length] += count * coefficients[length - 1]
-    return np.array([math.log(level) - math.log(max_length * max(c, 1)) + _ROUNDING for c in coefficients])
+    return coefficients
+
+
+def log_p_limits(level: Fraction, ways: Sequence[int], max_length: int) -> np.ndarray:
+    """By a rule's length k: log(level / (L × C(k)))."""
+    counts = set_counts(ways, max_length)
+    return np.array([math.log(level) - math.log(max_length * max(c, 1)) + _ROUNDING for c in counts])
 
 
 def false_discovery_limit(p_values: np.ndarray, tests: int, rate: float) -> float:

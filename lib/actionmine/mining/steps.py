@@ -1,4 +1,4 @@
-"""The mining steps. Mappers divide the search space, and every task counts on the whole folded table."""
+"""The steps of the classical search. They divide the work, and each task has all the counts that it needs."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -7,10 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from actionmine.base.errors import UserError
-from actionmine.flow import TALLY, Dataset, Engine, Record, Step, part_key
-from actionmine.flow.shuffling import scramble
+from actionmine.flow import PORTIONS, TALLY, Record, Step, part_key
 from actionmine.mining.goal import Goal
-from actionmine.mining.grabbing import FromSides, grab_rules
+from actionmine.mining.grabbing import FromSides, Rows, Schemas, grab_rules
 from actionmine.mining.lers import Search, check_set_count, minimal
 from actionmine.mining.measures import (
     BELOW_CONFIDENCE,
@@ -27,11 +26,13 @@ from actionmine.rules.batches import RuleBatch
 from actionmine.rules.ordering import best_first
 from actionmine.rules.term_sets import TermSets
 from actionmine.tables.folding import FoldedTable
-from actionmine.tables.layout import NO_TERM
+from actionmine.tables.layout import NO_TERM, Layout
 
-PORTIONS, RULES = "portion", "rules"
+SETS, RULES = "sets", "rules"
 MARKED_SETS, SCHEMAS = "marked sets", "schemas"
 MOST_RULES = 5_000_000
+
+Price = Callable[[RuleBatch, Counter[str]], RuleBatch]
 
 
 def check_rule_count(count: int) -> None:
@@ -43,28 +44,39 @@ def check_rule_count(count: int) -> None:
         )
 
 
-@dataclass
-class SearchStep(Step):
-    """Maps a portion of the search to (owner, marked sets). A set's owner is decided by its attributes."""
+@dataclass(frozen=True)
+class Mix:
+    """The terms that a marked set needs to be wanted."""
 
+    min_stable: int = 0
+    min_flexible: int = 0
+
+    def fits(self, sets: np.ndarray, layout: Layout) -> np.ndarray:
+        flexible = (sets >= layout.first_flexible_term).sum(axis=1)
+        stable = (sets != NO_TERM).sum(axis=1) - flexible
+        return (flexible >= self.min_flexible) & (stable >= self.min_stable)
+
+
+@dataclass
+class _MiningStep(Step):
     reads = (PORTIONS,)
     threaded = True
 
-    table: FoldedTable
-    markings: dict[int, Marking]  # by class
-    portions: int
     stop: np.ndarray = field(default_factory=lambda: np.zeros(1, np.bool_), kw_only=True)
-
-    def run_on(self, engine: Engine) -> Dataset:
-        portions = engine.put(
-            (part_key(PORTIONS, n), Portion(n, self.portions)) for n in range(self.portions)
-        )
-        output = engine.run(self, portions)
-        check_set_count(output.tally()[MARKED_SETS])
-        return output
 
     def cancel(self) -> None:
         self.stop[0] = True
+
+
+@dataclass
+class FindMarkedSets(_MiningStep):
+    """Maps a portion of the search to (SETS/class, marked sets), and reduces those to the wanted ones."""
+
+    name = "LERS"
+
+    table: FoldedTable
+    markings: dict[int, Marking]  # by class
+    mix: Mix
 
     def warm_up(self) -> None:
         if not self.table.is_tiny:
@@ -76,63 +88,48 @@ class SearchStep(Step):
                 search = Search(self.table, target, marking, self.stop)
                 found, count = [], 0
                 for batch in search.marked_sets(portion):
+                    # A set that is not wanted may still keep another from being minimal.
                     found.append(batch if marking.minimal else batch[self._is_wanted(batch)])
                     check_set_count(count := count + len(found[-1]))
-                sets = TermSets.concat(found)
                 yield TALLY, search.tally + Counter({MARKED_SETS: count})
-                owners = self._owners(sets)
-                for owner in range(self.portions):
-                    # Whether a set is minimal may hang on any other, so then each owner gets them all.
-                    yield (
-                        f"{part_key(PORTIONS, owner)}.{target}",
-                        sets if marking.minimal else sets[owners == owner],
-                    )
+                yield part_key(SETS, target), TermSets.concat(found)
 
-    def own_sets(self, key: str, values: Iterator[TermSets]) -> tuple[int, TermSets]:
-        """A reducer's class, and its portion of the wanted sets."""
-        owner, target = map(int, key.partition("/")[2].split("."))
-        parts, count = [], 0
+    def reduce(self, key: str, values: Iterator[TermSets]) -> Iterator[Record]:
+        target, parts, count = int(key.partition("/")[2]), [], 0
         for part in values:
             parts.append(part)
             check_set_count(count := count + len(part))
         sets = TermSets.concat(parts)
         if self.markings[target].minimal:
-            sets = minimal(sets, (self._owners(sets) == owner) & self._is_wanted(sets), self.table.is_tiny)
-        return target, sets
+            sets = minimal(sets, self._is_wanted(sets), self.table.is_tiny)
+        yield key, (target, sets)
 
     def _is_wanted(self, sets: TermSets) -> np.ndarray:
-        return np.ones(len(sets), np.bool_)
-
-    def _owners(self, sets: TermSets) -> np.ndarray:
-        layout = self.table.layout
-        tokens = np.append(scramble(np.arange(len(layout.attributes))), np.uint64(0))[layout.attribute_of]
-        return scramble(
-            sum((tokens[terms] for terms in sets.terms.T), np.zeros(len(sets), np.uint64))
-        ) % np.uint64(self.portions)
-
-
-class FindClassificationRules(SearchStep):
-    """Reduces to (RULES, (class, minimal marked sets))."""
-
-    name = "LERS"
-
-    def reduce(self, key: str, values: Iterator[TermSets]) -> Iterator[Record]:
-        yield RULES, self.own_sets(key, values)
+        return self.mix.fits(sets.terms, self.table.layout)
 
 
 @dataclass
-class FindActionRules(SearchStep):
-    """Reduces to (RULES, RuleBatch): its schemas' rules that pass every threshold."""
+class GrabRules(_MiningStep):
+    """Maps a portion of the schemas to (RULES, RuleBatch): their rules that pass every threshold."""
 
-    name = "LERS and action rules"
+    name = "grab rules"
 
+    table: Rows
     goal: Goal
-    price: Callable[[RuleBatch, Counter[str]], RuleBatch] | None = None  # adds costs, and drops by them
+    price: Price | None = None
 
-    def reduce(self, key: str, values: Iterator[TermSets]) -> Iterator[Record]:
+    def warm_up(self) -> None:
+        if not self.table.is_tiny:
+            layout, none = self.table.layout, np.empty(0, np.int32)
+            use_every_kernel(FoldedTable(layout, none, none, none, none))
+
+    def map(self, records: Iterator[Record]) -> Iterator[Record]:
+        for _, schemas in records:
+            yield from self._rules_of(schemas)
+
+    def _rules_of(self, schemas: Schemas) -> Iterator[Record]:
         goal, options, table = self.goal, self.goal.options, self.table
-        _, schemas = self.own_sets(key, values)
-        tally = Counter({SCHEMAS: len(schemas)})
+        tally = Counter({SCHEMAS: len(schemas.sets)})
         # These three must see all rules before the first N are known.
         top = None if options.prune or options.holdout or options.baseline.forest else options.search.top
         kept: list[RuleBatch] = []
@@ -157,25 +154,24 @@ class FindActionRules(SearchStep):
         yield TALLY, tally
         yield from ((RULES, rules) for rules in kept)
 
-    def _is_wanted(self, sets: TermSets) -> np.ndarray:
-        options = self.goal.options
-        flexible = (sets.terms >= self.table.layout.first_flexible_term).sum(axis=1)
-        stable = (sets.terms != NO_TERM).sum(axis=1) - flexible
-        return (flexible >= options.min_flexible) & (stable >= options.min_stable)
+
+class GrabFewRules(GrabRules):
+    """The same, where that takes less time than a cluster does to start a job."""
+
+    light = True
 
 
 def use_every_kernel(table: FoldedTable) -> None:
-    """Mine a few rows of the same types, too many to be interpreted."""
+    """Mine a few rows of the same layout, too many to be interpreted."""
     rows = np.arange(600)
     sample = replace(
         table,
-        codes=np.ones((len(table.codes), len(rows)), table.codes.dtype),
-        classes=(rows % 2).astype(table.classes.dtype),
+        codes=np.ones((len(table.layout.attributes), len(rows)), np.uint8),
+        classes=(rows % 2).astype(np.uint8),
         weights=np.ones(len(rows), np.int32),
         held=table.held[:0],
     )
-    sets = TermSets.concat(list(Search(sample, 1, Marking(1, 0, 1, 2, False)).marked_sets(Portion())))[
-        rows[:1]
-    ]
-    list(grab_rules(sample, minimal(sets, np.ones(1, np.bool_), tiny=False), FromSides("sargs", 0, 1)))
+    found = Search(sample, 1, Marking(1, 0, 1, 2, False)).marked_sets(Portion())
+    sets = minimal(TermSets.concat(list(found))[rows[:1]], np.ones(1, np.bool_), tiny=False)
+    list(grab_rules(sample, Schemas(sets), FromSides("sargs", 0, 1)))
     fisher_log_p(rows, rows, rows, rows)

@@ -4,26 +4,25 @@ from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from actionmine.advice.pricing import Pricing
+from actionmine.counting.tables import CountedTable
 from actionmine.effects.moves import NOT_ALLOWED, Moves
 from actionmine.flow import Engine
+from actionmine.mining.classical import classical_rules
 from actionmine.mining.forest import forest_rules
 from actionmine.mining.goal import Goal
 from actionmine.mining.measures import HOLDOUT_TESTS, NOT_CONFIRMED, keep
 from actionmine.mining.options import OFF, USUAL_LEVEL, RuleOptions
 from actionmine.mining.statistics import false_discovery_limit
-from actionmine.mining.steps import RULES, FindActionRules, check_rule_count
 from actionmine.pipelines.diagnosis import why_no_rules
 from actionmine.pipelines.questions import Question
 from actionmine.pipelines.rule_set import RuleSet
 from actionmine.rules.aims import UNWANTED, WANTED, Aim
 from actionmine.rules.batches import RuleBatch
 from actionmine.rules.ordering import best_first, pruned
-from actionmine.tables.folding import FoldedTable
 
 _RAW_LEVEL = 0.01
 
@@ -36,7 +35,7 @@ def paper_rules(engine: Engine, question: Question) -> RuleSet:
         rules, tally = forest_rules(engine, table, goal)
         rules = admit(rules, tally)
     else:
-        rules, tally = _exact_rules(engine, table, goal, admit)
+        rules, tally = classical_rules(engine, table, goal, admit)
     if options.holdout:
         rules = confirmed(rules, tally, options.fdr)
     if options.prune:
@@ -55,7 +54,7 @@ def offered_rules(engine: Engine, question: Question) -> tuple[RuleBatch, Goal, 
     table, goal = _folded(engine, question, unjudged)
     if options.algorithm == "apriori" and options.significance != OFF:  # or there would be millions
         goal = replace(goal, log_p_limits=np.full(goal.marking.max_length + 1, np.log(_RAW_LEVEL)))
-    rules, tally = _exact_rules(engine, table, goal, None)
+    rules, tally = classical_rules(engine, table, goal)
     return rules, goal, tally
 
 
@@ -64,13 +63,13 @@ def confirmed(rules: RuleBatch, tally: Counter[str], rate: Fraction) -> RuleBatc
     return keep(rules, rules.column("held_p") <= limit, NOT_CONFIRMED, tally)
 
 
-def _folded(engine: Engine, question: Question, options: RuleOptions) -> tuple[FoldedTable, Goal]:
+def _folded(engine: Engine, question: Question, options: RuleOptions) -> tuple[CountedTable, Goal]:
     """With each side's classes merged into its first."""
-    aim, table = question.aim, question.prepared.fold(engine)
+    aim = question.aim
     firsts = {UNWANTED: aim.sources[0], WANTED: aim.targets[0]}
-    merged = np.array([firsts.get(kind, code) for code, kind in enumerate(aim.kinds)], table.classes.dtype)
-    table = replace(table, classes=merged[table.classes])
-    question.check_sizes(lambda kind: table.class_rows(firsts[kind]), len(table.held))
+    merged = np.array([firsts.get(kind, code) for code, kind in enumerate(aim.kinds)])
+    table = question.prepared.fold(engine, merged)
+    question.check_sizes(lambda kind: table.class_rows(firsts[kind]), table.held_rows)
     return table, Goal.of(options, table, firsts[UNWANTED], firsts[WANTED])
 
 
@@ -80,20 +79,9 @@ def _admitted(moves: Moves, pricing: Pricing | None, rules: RuleBatch, tally: Co
     return pricing.price(rules, tally) if pricing else rules
 
 
-def _exact_rules(
-    engine: Engine, table: FoldedTable, goal: Goal, admit: Any
-) -> tuple[RuleBatch, Counter[str]]:
-    output = FindActionRules(table, {goal.target: goal.marking}, engine.tasks, goal, admit).run_on(engine)
-    parts, count = [], 0
-    for part in output.values(RULES):
-        parts.append(part)
-        check_rule_count(count := count + len(part))
-    return RuleBatch.concat(parts), output.tally()
-
-
-def _outcome(rules: RuleBatch, table: FoldedTable, goal: Goal, tally: Counter[str], aim: Aim) -> list[str]:
+def _outcome(rules: RuleBatch, table: CountedTable, goal: Goal, tally: Counter[str], aim: Aim) -> list[str]:
     options, marking = goal.options, goal.marking
-    lines = [f"Mined {goal.rows:,} rows and held out {table.held.sum():,}."] if options.holdout else []
+    lines = [f"Mined {goal.rows:,} rows and held out {table.held_rows:,}."] if options.holdout else []
     if not len(rules):
         return [*lines, why_no_rules(tally, marking, goal.rows, options.search.paper)]
     change = "{attribute}, {from} → {to}".format_map(aim.record)

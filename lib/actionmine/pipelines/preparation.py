@@ -4,14 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from actionmine.base.cells import Spelling
 from actionmine.base.errors import UserError
+from actionmine.counting.tables import CountedTable, counted_table
 from actionmine.flow import Dataset, Engine
 from actionmine.io.intake import Intake
 from actionmine.io.results import reading_summary
 from actionmine.tables.columns import Column
 from actionmine.tables.decimal_marks import settle_decimal_marks
-from actionmine.tables.folding import FoldedTable, FoldRows, gather_table
+from actionmine.tables.folding import FoldRows
 from actionmine.tables.holdout import Holdout, HoldOutRows
 from actionmine.tables.layout import Layout
 from actionmine.tables.notes import alike_classes_note, binned_note, missing_note
@@ -32,12 +35,12 @@ class Prepared:
     recipe: TweetRecipe | None = None
     origins: dict[str, str] = field(default_factory=dict)  # of tweets: each read column's name in the input
 
-    def fold(self, engine: Engine) -> FoldedTable:
+    def fold(self, engine: Engine, classes: np.ndarray | None = None) -> CountedTable:
         if not self.layout.attributes:
             raise UserError("No column is left to mine: each is empty, or nearly all its values differ.")
         complete = self.recipe.add_keyword if self.recipe else None
-        folded = engine.run(FoldRows(self.layout, engine.partitions(self.rows), complete), self.rows)
-        return gather_table(self.layout, folded, self.rows_read)
+        folded = engine.run(FoldRows(self.layout, complete, classes), self.rows)
+        return counted_table(engine, self.layout, folded, self.rows_read)
 
 
 def prepare(

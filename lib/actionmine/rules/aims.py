@@ -29,7 +29,10 @@ class Aim:
     def of(cls, layout: Layout, source: Classes | None, target: Classes | None, among: str = "") -> Self:
         """A side that is not named takes all the other classes."""
         decision, every = layout.decision, set(range(1, len(layout.decision) + 1))
-        sources, targets = _codes(layout, source, f"--from{among}"), _codes(layout, target, f"--to{among}")
+        sources, targets = (
+            class_codes(layout, source, f"--from{among}"),
+            class_codes(layout, target, f"--to{among}"),
+        )
         if both := sources & targets:
             raise UserError(
                 f"--from and --to are the same class, {decision.values[min(both) - 1]!r}. "
@@ -64,7 +67,7 @@ class Aim:
         return self.decision.values.gather(np.array(codes, np.int64) - 1).to_list()
 
 
-def _codes(layout: Layout, typed: Classes | None, flag: str) -> set[int]:
+def class_codes(layout: Layout, typed: Classes | None, flag: str) -> set[int]:
     def code(name: str) -> int:
         return layout.decision.code_of(name, layout.spelling, flag, "class")
 

@@ -30,18 +30,17 @@ class ClassificationRule:
 
 @dataclass(frozen=True, eq=False)
 class ClassificationRules(Sequence[ClassificationRule]):
-    """By falling hits, then rising matches, then class and text."""
+    """Sets of terms, each with the class that it leads to."""
 
     sets: TermSets
     classes: np.ndarray
     layout: Layout
     summary: list[str]
 
-    def in_order(self) -> Self:
+    def in_order(self, merits: np.ndarray) -> Self:
+        """By falling merit, then rising matches, then class and text."""
         texts = spell(self.layout, notation.CONDITIONS, self.sets.terms)
-        keys = pl.DataFrame(
-            [-self.sets.hits, self.sets.matches, self.classes, texts.alias("text")], orient="col"
-        )
+        keys = pl.DataFrame([-merits, self.sets.matches, self.classes, texts.alias("text")], orient="col")
         return self[keys.select(pl.arg_sort_by(keys.columns)).to_series().to_numpy()]
 
     def __len__(self) -> int:

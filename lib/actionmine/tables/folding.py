@@ -1,14 +1,13 @@
-"""Folds the input into its distinct rows with their counts, which is all that mining needs."""
+"""Folds the input into rows of codes, equal ones merged and counted, which is all that mining needs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from actionmine.base.errors import UserError
 from actionmine.flow import Dataset, Record, Step
-from actionmine.flow.shuffling import row_hashes, scatter
+from actionmine.flow.shuffling import row_hashes
 from actionmine.tables.columns import encode_columns
 from actionmine.tables.holdout import HELD, MINED
 from actionmine.tables.layout import Layout
@@ -16,7 +15,8 @@ from actionmine.tables.profile import decided_rows
 
 MOST_ROWS = 2**31 - 1  # so that the product of two counts fits in 64 bits
 
-_FOLDED = "folded"
+FOLDED = "folded"
+PART_CELLS = 8_000_000  # of the rows that a task works on at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +31,6 @@ class FoldedTable:
     def rows(self) -> int:
         return int(self.weights.sum(dtype=np.int64))
 
-    def class_rows(self, code: int) -> int:
-        return int(self.weights.sum(dtype=np.int64, where=self.classes == code))
-
     @property
     def is_tiny(self) -> bool:
         """So small that any search of it ends before Numba would have loaded."""
@@ -43,39 +40,70 @@ class FoldedTable:
 
 @dataclass
 class FoldRows(Step):
-    """Emits distinct rows of codes, the decision's first, with their MINED and HELD counts."""
+    """Maps rows to (FOLDED, a part): rows of codes, the decision's first, with their MINED and HELD counts.
+
+    A row may come more than once. Bringing all its copies together would take a shuffle of the whole table.
+    """
 
     name = "fold rows"
     light = True
+    threaded = True
 
     layout: Layout
-    parts: int
     complete: Callable[[pl.DataFrame], pl.DataFrame] | None = None  # adds derived columns
+    classes: np.ndarray | None = None  # by the decision's code: the code to give it instead
 
     def map(self, records: Iterator[Record]) -> Iterator[Record]:
+        parts: list[pl.DataFrame] = []
+        for batch in in_batches(self._coded(frame) for _, frame in records):
+            parts = [_fold(_joined([*parts, *batch]), unless_distinct=0.8)]
+            if 2 * parts[0].height * parts[0].width >= PART_CELLS:
+                yield FOLDED, _shrunk(parts.pop())
+        yield from ((FOLDED, _shrunk(part)) for part in parts)
+
+    def _coded(self, frame: pl.DataFrame) -> pl.DataFrame:
         layout = self.layout
-        for _, frame in records:
-            rows = decided_rows(frame, layout.decision.name, layout.spelling)
-            rows = self.complete(rows) if self.complete else rows
-            columns = [layout.decision, *layout.attributes]
-            encoded = encode_columns(columns, [rows[column.name] for column in columns], layout.spelling)
-            codes = {str(number): column for number, column in enumerate(encoded)}
-            folded = _fold(pl.DataFrame(codes).with_columns(rows[MINED], rows[HELD]))
-            hashes = row_hashes((folded[name].to_numpy() for name in codes), folded.height)
-            yield from scatter(_FOLDED, folded, hashes, self.parts)
-
-    def reduce(self, key: str, values: Iterator[pl.DataFrame]) -> Iterator[Record]:
-        yield key, _fold(pl.concat(values))
+        rows = decided_rows(frame, layout.decision.name, layout.spelling)
+        rows = self.complete(rows) if self.complete else rows
+        columns = [layout.decision, *layout.attributes]
+        encoded = encode_columns(columns, [rows[column.name] for column in columns], layout.spelling)
+        if self.classes is not None:
+            encoded[0] = self.classes.astype(encoded[0].dtype)[encoded[0]]
+        codes = {str(number): column for number, column in enumerate(encoded)}
+        return pl.DataFrame(codes).with_columns(rows[MINED], rows[HELD])
 
 
-def _fold(frame: pl.DataFrame) -> pl.DataFrame:
+def in_batches(frames: Iterable[pl.DataFrame]) -> Iterator[list[pl.DataFrame]]:
+    """As many at a time as have half of PART_CELLS."""
+    batch, cells = [], 0
+    for frame in frames:
+        batch.append(frame)
+        if 2 * (cells := cells + frame.height * frame.width) >= PART_CELLS:
+            yield batch
+            batch, cells = [], 0
+    if batch:
+        yield batch
+
+
+def _joined(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(part.cast({MINED: pl.UInt32, HELD: pl.UInt32}) for part in parts)
+
+
+def _shrunk(part: pl.DataFrame) -> pl.DataFrame:
+    return part.with_columns(part[MINED].shrink_dtype(), part[HELD].shrink_dtype()).rechunk()
+
+
+def _fold(frame: pl.DataFrame, unless_distinct: float = 1) -> pl.DataFrame:
+    """Merge equal rows, unless at least that share of them differ, which hashes tell far sooner."""
+    hashes = np.sort(row_hashes((codes.to_numpy() for codes in frame.drop(MINED, HELD)), frame.height))
+    if 1 + np.count_nonzero(hashes[1:] != hashes[:-1]) >= unless_distinct * frame.height:
+        return frame
     return frame.group_by(pl.exclude(MINED, HELD)).agg(pl.col(MINED, HELD).sum())
 
 
-def gather_table(layout: Layout, folded: Dataset, rows_read: int) -> FoldedTable:
-    if rows_read > MOST_ROWS:
-        raise UserError(f"The input has {rows_read:,} rows, and the limit is {MOST_ROWS:,}. Mine a sample.")
-    frame = pl.concat(folded.values(_FOLDED), rechunk=False)
+def table_of(layout: Layout, parts: Sequence[pl.DataFrame]) -> FoldedTable:
+    """Some parts as one table, in which a row may come more than once."""
+    frame = _joined(parts)
     widest = np.min_scalar_type(max(map(len, layout.attributes)))
     codes = np.empty((len(layout.attributes), frame.height), widest)
     for attribute, column in enumerate(codes):
@@ -83,3 +111,8 @@ def gather_table(layout: Layout, folded: Dataset, rows_read: int) -> FoldedTable
     held = frame[HELD] if frame[HELD].sum() else frame[HELD].clear()
     weights = (counts.to_numpy().astype(np.int32) for counts in (frame[MINED], held))
     return FoldedTable(layout, codes, frame["0"].to_numpy(), *weights)
+
+
+def gather_table(layout: Layout, folded: Dataset) -> FoldedTable:
+    """All parts as one table of distinct rows."""
+    return table_of(layout, [_fold(_joined(folded.values(FOLDED)))])

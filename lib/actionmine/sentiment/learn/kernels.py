@@ -1,10 +1,11 @@
 """The loops of the neighbour and tree classifiers, compiled."""
 
 import numpy as np
-from numba import njit
+
+from actionmine.base.compiled import Kernel
 
 
-@njit(cache=True, nogil=True)
+@Kernel
 def neighbour_votes(
     indptr: np.ndarray,
     indices: np.ndarray,
@@ -51,7 +52,7 @@ def neighbour_votes(
     return votes
 
 
-@njit(cache=True, nogil=True)
+@Kernel
 def descend(indptr: np.ndarray, indices: np.ndarray, terms: np.ndarray, children: np.ndarray) -> np.ndarray:
     """The leaf that each text reaches."""
     asked = terms.max() + 1
