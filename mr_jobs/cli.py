@@ -8,6 +8,7 @@ from actionmine.base.errors import unknown
 
 COMMANDS = {
     "arogs": "find action rules in tweets or a table",
+    "plan": "choose a few actions, and say what they add up to",
     "lers": "find classification rules",
     "enrich": "turn tweets into the table that arogs mines",
     "recommend": "give each object its best actions",

@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "UserError": "base.errors",
     "mine": "pipelines.arogs",
+    "plan": "pipelines.plan",
     "lers": "pipelines.lers",
     "enrich": "pipelines.enrich",
     "recommend": "pipelines.recommend",

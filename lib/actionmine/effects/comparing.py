@@ -11,16 +11,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import xxhash
 
 from actionmine.effects.chances import ChanceModel, expit
 from actionmine.effects.fitting import fit_chance
-from actionmine.effects.objects import Changes, Objects
+from actionmine.effects.objects import Changes
 from actionmine.effects.possible import Possible
 from actionmine.effects.sampling import Sample
 
 LEAST_MATCHED = 0.6  # the share of the reached objects that must have their like on the to-side
 
-_OUTCOME_EFFORT, _LIKENESS_EFFORT = 1.5e9, 2e7
+_OUTCOME_EFFORT, _LIKENESS_EFFORT = 6e8, 2e7
 _LIKENESS_ROWS = 4000  # of each side
 _TINY = 1e-12
 
@@ -50,15 +51,27 @@ class Estimate(NamedTuple):
 class Study:
     """A sample, with the attributes that are held fixed and a model of the wanted class."""
 
-    def __init__(self, sample: Sample, attributes: Sequence[int], possible: Possible) -> None:
+    def __init__(
+        self, sample: Sample, attributes: Sequence[int], possible: Possible, seen: np.ndarray | None = None
+    ) -> None:
+        """With `seen`, the model learns from only that share of each row's copies."""
         self.sample, self.attributes, self.possible, self.layout = sample, attributes, possible, sample.layout
+        self.seen = np.ones(sample.objects.count) if seen is None else seen
+        self.likenesses: dict[tuple[int, ...], ChanceModel] = {}
         # As in a case-control study, sampling the classes at two rates only shifts the log-odds.
-        self.case_weights = sample.weights / sample.rates[sample.wanted.astype(int)]
+        self.case_weights = self.seen * sample.weights / sample.rates[sample.wanted.astype(int)]
         self.case_shift = float(np.log(sample.rates[1] / sample.rates[0]))
-        objects = sample.objects.take(np.arange(sample.objects.count), attributes)
-        fitted = fit_chance(self.layout, objects, sample.wanted, self.case_weights, _OUTCOME_EFFORT)
+        rows = np.flatnonzero(self.seen)
+        objects, outcomes = sample.objects.take(rows, attributes), sample.wanted[rows]
+        fitted = fit_chance(self.layout, objects, outcomes, self.case_weights[rows], _OUTCOME_EFFORT)
         self.model = replace(fitted, intercept=fitted.intercept + self.case_shift)
         self.logits = self.model.logits(sample.objects)
+
+    def seeing(self, seen: np.ndarray) -> "Study":
+        """The second models know nothing of the classes, so both studies share them."""
+        study = Study(self.sample, self.attributes, self.possible, seen)
+        study.likenesses = self.likenesses
+        return study
 
     def logits_given(self, rows: np.ndarray, terms: Sequence[int]) -> np.ndarray:
         changed = self.layout.attribute_of[list(terms)].tolist()
@@ -101,23 +114,28 @@ class Comparison:
         return not (len(self.reached) and len(self._arrived))
 
     @cached_property
-    def _likeness(self) -> tuple[ChanceModel, Objects]:
-        """The odds that a row is among the reached ones, and the to-side's objects."""
+    def _likeness(self) -> ChanceModel:
+        """The odds that a row is among the reached ones."""
+        key = (xxhash.xxh3_64_intdigest(self.reached.data), xxhash.xxh3_64_intdigest(self._arrived.data))
+        if key not in self._study.likenesses:
+            self._study.likenesses[key] = self._fit_likeness()
+        return self._study.likenesses[key]
+
+    def _fit_likeness(self) -> ChanceModel:
         study, sample = self._study, self._study.sample
         changed = set(study.layout.attribute_of[list(self._after)].tolist())
         others = [attribute for attribute in study.attributes if attribute not in changed]
-        # The rows are in random order, but one that stands for many must not be left out by luck.
-        sides = [_heaviest(sample, rows) for rows in (self.reached, self._arrived)]
-        rows = np.concatenate([rows for rows, _ in sides])
-        outcomes = np.repeat([1.0, 0.0], [len(rows) for rows, _ in sides])
-        weights = np.concatenate([weights for _, weights in sides])
-        model = fit_chance(
-            study.layout, sample.objects.take(rows, others), outcomes, weights, _LIKENESS_EFFORT
+        (old, old_weights), (new, new_weights) = (
+            _heaviest(sample, self.reached),
+            _heaviest(sample, self._arrived),
         )
-        scales = [sample.weights[all_rows].sum() / some.sum() for all_rows, (_, some) in
-                  zip((self.reached, self._arrived), sides, strict=True)]  # fmt: skip
-        model = replace(model, intercept=model.intercept + np.log(scales[0] / scales[1]))
-        return model, sample.objects.take(self._arrived, model.attributes)
+        objects = sample.objects.take(np.append(old, new), others)
+        outcomes, weights = np.repeat([1.0, 0.0], [len(old), len(new)]), np.append(old_weights, new_weights)
+        model = fit_chance(study.layout, objects, outcomes, weights, _LIKENESS_EFFORT)
+        odds = sample.weights[self.reached].sum() / sample.weights[self._arrived].sum()
+        return replace(
+            model, intercept=model.intercept + np.log(odds * new_weights.sum() / old_weights.sum())
+        )
 
     @cached_property
     def _sides(self) -> tuple[_Side, _Side]:
@@ -125,7 +143,8 @@ class Comparison:
         reached, arrived = self.reached, self._arrived
         if self.is_empty:
             return _Side(reached[:0], np.zeros((7, 0))), _Side(arrived[:0], np.zeros((7, 0)))
-        model, objects = self._likeness
+        model = self._likeness
+        objects = sample.objects.take(arrived, model.attributes)
         sizes = sample.weights[reached].sum(), sample.weights[arrived].sum()
         # No row may stand for too many. The first model speaks for whom that leaves unmatched.
         most = max(20.0, sizes[1] / 50) * sizes[0] / sizes[1]
@@ -142,7 +161,7 @@ class Comparison:
         )
 
     def estimate(self, mask: np.ndarray | None = None) -> Estimate:
-        """For the sample's rows that `mask` keeps."""
+        """For the sample's rows that `mask` keeps, or for that share of each."""
         return _estimate(*(side.sums(mask) for side in self._sides))
 
     def by_value(self, attribute: int, mask: np.ndarray | None) -> tuple[Estimate, Estimate]:
@@ -156,7 +175,7 @@ class Comparison:
 
     def tell_apart(self) -> list[int]:
         """The attributes that most distinguish the two sides."""
-        model, _ = self._likeness
+        model = self._likeness
         objects = self._study.sample.objects.take(np.append(self.reached, self._arrived), model.attributes)
         spreads = {
             attribute: model.part(objects, [attribute]).std() for attribute in sorted(model.attributes)
@@ -166,8 +185,8 @@ class Comparison:
     def shift_for(self, effect: float, mask: np.ndarray | None) -> float:
         """What to add to the first model's logits after the change, so that its mean effect is `effect`."""
         rows = self.reached if mask is None else self.reached[mask[self.reached]]
-        rows = rows[:_LIKENESS_ROWS]
-        weights = self._study.sample.weights[rows] / self._study.sample.weights[rows].sum()
+        rows, weights = self._study.sample.thinned(rows, _LIKENESS_ROWS)
+        weights = weights / weights.sum()
         logits, shift = self._study.logits_given(rows, self._after), 0.0
         wanted = weights @ expit(self._study.logits[rows]) + effect
         for _ in range(5):
@@ -179,12 +198,8 @@ class Comparison:
 
 def _heaviest(sample: Sample, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A priority sample of `rows`, with weights that count independent observations."""
-    weights, spreads = sample.weights[rows], sample.spreads[rows]
-    if len(rows) > _LIKENESS_ROWS:
-        priorities = weights / ((sample.hashes[rows] >> np.uint64(11)) + 1.0) * 2.0**53
-        rate = np.partition(priorities, -_LIKENESS_ROWS - 1)[-_LIKENESS_ROWS - 1]
-        rows, weights = rows[priorities > rate], np.maximum(weights[priorities > rate], rate)
-        spreads = weights * (1 + weights - sample.copies[rows])
+    rows, weights = sample.thinned(rows, _LIKENESS_ROWS)
+    spreads = weights * (1 + weights - sample.copies[rows])
     return rows, weights * weights.sum() / spreads.sum()
 
 

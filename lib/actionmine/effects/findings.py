@@ -109,18 +109,15 @@ def held_out(findings: Sequence[Finding], held: Study) -> dict[str, np.ndarray]:
     return {"held_effect": effects.clip(-1, 1).round(DECIMALS) + 0.0, "held_p": p_values}
 
 
-def benefits(findings: Sequence[Finding], study: Study, worths: np.ndarray) -> np.ndarray:
-    """For each finding, the mean worth of the objects that it would convert."""
-    means = np.zeros(len(findings))
-    for number, (conditions, changes, _, _, shift) in enumerate(findings):
+def benefit(finding: Finding, study: Study, worths: np.ndarray, rows: np.ndarray | None = None) -> float:
+    """The mean worth of the objects that it would convert, among these rows or all that it reaches."""
+    if rows is None:
         objects = study.sample.objects
-        rows = np.flatnonzero(
-            study.possible.reached(objects, changes) & objects.having(study.layout, conditions)
-        )
-        then = expit(study.logits_given(rows, [after for _, after in changes]) + shift)
-        converts = study.sample.weights[rows] * np.maximum(then - expit(study.logits[rows]), 1e-9)
-        means[number] = converts @ worths[rows] / converts.sum()
-    return means.round(DECIMALS)
+        reached = study.possible.reached(objects, finding.changes)
+        rows = np.flatnonzero(reached & objects.having(study.layout, finding.conditions))
+    then = expit(study.logits_given(rows, [after for _, after in finding.changes]) + finding.shift)
+    converts = study.sample.weights[rows] * np.maximum(then - expit(study.logits[rows]), 1e-9)
+    return round(float(converts @ worths[rows] / converts.sum()), DECIMALS)
 
 
 def least_support(options: RuleOptions, rows: int) -> int:

@@ -15,7 +15,7 @@ IMPOSSIBLE, INCOMPARABLE = "changes that reach nobody", "changes whose sides can
 CHANCE, PASSENGER = "effects that could be chance", "rules with a term that adds nothing"
 
 _STANDS_OUT = 1.25  # a group's effect over the rest's: in a large table, any small difference is significant
-_WELL_MATCHED = 0.8
+WELL_MATCHED = 0.8  # for a group, where all together cannot be compared
 _FEW_VALUES = 8
 
 Conditions = tuple[int, ...]  # terms that stay as they are, rising
@@ -45,6 +45,10 @@ class Judge:
 
     def rules_for(self, changes: Changes) -> Iterator[Finding]:
         """The general rule if it holds, and one for each group that stands out."""
+        # First what needs no new model. A group's rule may be stronger than the general one.
+        if not self._all_add(changes, (), self.term_limits[len(changes)] - 1):
+            self.tally[PASSENGER] += 1
+            return
         yield from self.rule(changes, (), earns=True)
         if not self.compare(changes).is_empty:
             yield from self._group_rules(changes, (), set())
@@ -119,6 +123,9 @@ class Judge:
             mask = self._mask(tuple(other for other in conditions if other != term))
             if not _stands_out(comparison.estimate(mask), *comparison.by_value(attribute, mask), limit)[code]:
                 return False
+        return self._all_add(changes, conditions, limit)
+
+    def _all_add(self, changes: Changes, conditions: Conditions, limit: float) -> bool:
         return len(changes) == 1 or all(self._adds(change, changes, conditions, limit) for change in changes)
 
     def _adds(self, change: Change, changes: Changes, conditions: Conditions, limit: float) -> bool:
@@ -143,5 +150,5 @@ def _excess(own: Estimate, rest: Estimate) -> np.ndarray:
 def _stands_out(whole: Estimate, own: Estimate, rest: Estimate, limit: float) -> np.ndarray:
     """The group's effect is the larger, or only the group has its like on the to-side."""
     if not whole.is_comparable:
-        return own.matched >= _WELL_MATCHED
+        return own.matched >= WELL_MATCHED
     return own.is_comparable & (_excess(own, rest) >= limit) & (own.effect >= _STANDS_OUT * rest.effect)

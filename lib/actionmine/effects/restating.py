@@ -28,7 +28,9 @@ def restates_decision(sample: Sample, attribute: int) -> bool:
     if attribute in sample.objects.numbers:  # its threshold may lie inside an interval
         _, levels = np.unique(sample.objects.numbers[attribute], return_inverse=True)
         below, hits_below = (np.cumsum(np.bincount(levels, each)) for each in (weights, hits))
-        doubt = min(doubt, (_doubt(hits_below, below) + _doubt(hits.sum() - hits_below, rows - below)).min())
+        doubt = np.minimum(
+            doubt, (_doubt(hits_below, below) + _doubt(hits.sum() - hits_below, rows - below)).min()
+        )
     return bool(doubt < _MOST_DOUBT * _doubt(hits.sum(), rows))
 
 

@@ -57,6 +57,15 @@ class Sample:
     def is_whole(self) -> bool:
         return bool((self.rates == 1).all())
 
+    def thinned(self, rows: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+        """A priority sample of some of its rows, with their new weights."""
+        weights = self.weights[rows]
+        if len(rows) <= size:
+            return rows, weights
+        priorities = weights / ((self.hashes[rows] >> np.uint64(11)) + 1.0) * 2.0**53
+        rate = np.partition(priorities, -size - 1)[-size - 1]
+        return rows[priorities > rate], np.maximum(weights[priorities > rate], rate)
+
     def part(self, copies: np.ndarray) -> Self:
         """The sample of a table that has only so many of each row's copies."""
         rows = np.flatnonzero(copies)

@@ -25,7 +25,7 @@ _BUDGETS = (
     20,
     10,
 )  # the most promising sets of 1, 2, 3 and more changes, unless --top asks for more
-_LENIENCE = 1.5  # by which a glance's z may fall short
+_LENIENCE = 1.2  # by which a glance's z may fall short
 _LEVERS = 10  # attributes that are combined with each other
 _MOST_CELLS = (1000, 300)  # for one change, and for several
 

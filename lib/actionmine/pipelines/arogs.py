@@ -7,7 +7,7 @@ import numpy as np
 from actionmine.advice.examples import with_examples
 from actionmine.effects.bounds import z_limits
 from actionmine.effects.comparing import Study
-from actionmine.effects.findings import as_rules, benefits, counted, held_out, measured
+from actionmine.effects.findings import as_rules, benefit, counted, held_out, measured
 from actionmine.effects.forecasts import Forecast
 from actionmine.effects.judging import Finding, Judge
 from actionmine.effects.sampling import HELD_ROWS
@@ -21,7 +21,7 @@ from actionmine.mining.measures import (
 from actionmine.mining.options import USUAL_LEVEL
 from actionmine.pipelines.calls import opened
 from actionmine.pipelines.classical import confirmed, offered_rules, paper_rules
-from actionmine.pipelines.diagnosis import incomparable_columns, why_no_advice, why_no_rules
+from actionmine.pipelines.diagnosis import incomparable_changes, why_no_advice, why_no_rules
 from actionmine.pipelines.preparation import Prepared
 from actionmine.pipelines.questions import ActionOptions, ask
 from actionmine.pipelines.rule_set import RuleSet
@@ -62,7 +62,9 @@ def _advice(engine: Engine, ground: Groundwork) -> RuleSet:
     findings, no_offer = _findings(engine, ground, search)
     rules, tally = as_rules(findings), search.tally
     if ground.worths is not None:
-        rules = rules.with_columns(benefit=benefits(findings, study, ground.worths))
+        rules = rules.with_columns(
+            benefit=np.array([benefit(found, study, ground.worths) for found in findings])
+        )
     if options.holdout:
         rules = rules.with_columns(**held_out(findings, Study(ground.held, study.attributes, study.possible)))
     rules = counted(engine, ground.coded, rules, study.possible, bool(options.holdout))
@@ -75,7 +77,7 @@ def _advice(engine: Engine, ground: Groundwork) -> RuleSet:
         rules = with_held_gains(confirmed(rules, tally, options.fdr))
         lines.insert(0, f"Mined {ground.rows:,} rows and held out {ground.coded.tally()[HELD_ROWS]:,}.")
     rules = best_first(rules, study.layout, options.order, options.search.top)
-    lines += incomparable_columns(search.judge, rules)
+    lines += incomparable_changes(search.judge, rules)
     if len(rules):
         change = "{attribute}, {from} → {to}".format_map(question.aim.record)
         lines.append(f"{len(rules):,} rule{'s' * (len(rules) != 1)} for {change}.")

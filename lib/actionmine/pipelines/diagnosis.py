@@ -2,6 +2,9 @@
 
 from collections import Counter
 
+import numpy as np
+
+from actionmine.advice.choosing import OVER_BUDGET, UNPROFITABLE
 from actionmine.advice.pricing import FORBIDDEN, TOO_DEAR
 from actionmine.effects.findings import TOO_RARE
 from actionmine.effects.judging import CHANCE, IMPOSSIBLE, INCOMPARABLE, PASSENGER, Judge
@@ -11,9 +14,12 @@ from actionmine.mining.lers import BELOW_CERTAINTY, BELOW_SUPPORT
 from actionmine.mining.measures import BELOW_CONFIDENCE, BELOW_FROM_CERTAINTY, NOT_CONFIRMED, NOT_SIGNIFICANT
 from actionmine.mining.search_kernel import Marking
 from actionmine.mining.steps import MARKED_SETS, SCHEMAS
+from actionmine.rules import notation
 from actionmine.rules.batches import RuleBatch
+from actionmine.rules.notation import spell
 
 _TINY_TABLE = 100
+_CHANGES_NAMED = 3
 
 # Each tally of rules that were dropped, with what removed them and the remedy.
 _REMEDIES = {
@@ -40,12 +46,14 @@ _OBSTACLES = {
     TOO_RARE: "--min-support removed those with an effect. Try a lower one.",
     NOT_ALLOWED: "--move, or `never` in --costs, forbids the changes that seem to help.",
     PASSENGER: "each has a term that adds nothing to its effect. Try it without --certainty.",
-    INCOMPARABLE: "the objects with the new values are too unlike the others to be compared with them.",
+    INCOMPARABLE: "the objects with the new values are too unlike the others to be compared with them. If a column "
+    "only follows from the change, leave it out with --ignore.",
     IMPOSSIBLE: "the changes that seem to help would give pairs of values that no row has.",
     CHANCE: "with the other columns held fixed, no change has an effect beyond chance (--significance). "
     "Try more rows, or other --flexible columns.",
 }
 _NO_DIFFERENCE = "no value of a flexible column fares better than another. Try other --flexible columns."
+_ALL_RESTATE = "every flexible column only restates the decision or other columns."
 _TRY_PAPER = " For a table this small, try --paper."
 
 
@@ -56,25 +64,33 @@ def why_no_rules(tally: Counter[str], marking: Marking, rows: int, paper: bool) 
 def why_no_advice(tally: Counter[str], rows: int, has_flexible: bool) -> str:
     reason = next((reason for key, reason in _OBSTACLES.items() if tally[key]), _NO_DIFFERENCE)
     if not has_flexible:
-        reason = "every flexible column only restates the decision or other columns."
+        reason = _ALL_RESTATE
     return f"No rules: {reason}" + _TRY_PAPER * (rows < _TINY_TABLE)
 
 
-def incomparable_columns(judge: Judge, rules: RuleBatch) -> list[str]:
-    """Names the columns that have no rule since other columns give their values away."""
+def why_no_plan(tally: Counter[str], has_flexible: bool) -> str:
+    reasons = {
+        OVER_BUDGET: "--budget is too small for any whole group. Raise it, or name more --stable columns.",
+        UNPROFITABLE: "each change that seems to help is forbidden, or costs more than it earns.",
+        **{key: _OBSTACLES[key] for key in (INCOMPARABLE, CHANCE)},
+    }
+    reason = next(reason for key, reason in reasons.items() if tally[key])
+    return f"The plan is empty: {reason if has_flexible else _ALL_RESTATE}"
+
+
+def incomparable_changes(judge: Judge, rules: RuleBatch) -> list[str]:
+    """Names the most promising changes that have no rule since their two sides are too unlike."""
     layout = judge.study.layout
-    advised = set(layout.attribute_of[rules.after[rules.before != rules.after]].tolist())
-    by_culprit: dict[int, dict[str, None]] = {}
-    for (_, after), culprit in judge.unmatched.items():
-        if (attribute := int(layout.attribute_of[after])) not in advised:
-            advised.add(attribute)
-            by_culprit.setdefault(culprit, {})[layout.attributes[attribute].name] = None
-    lines = [
-        f"No rule changes {', '.join(names)}: the two sides differ too much in "
-        f"{layout.attributes[culprit].name} to be compared."
-        for culprit, names in list(by_culprit.items())[:5]
-    ]
-    return lines + ["If a column only follows from a change, leave it out with --ignore."] * bool(lines)
+    advised = set(rules.after[rules.before != rules.after].tolist())
+    lines = []
+    for (before, after), culprit in judge.unmatched.items():
+        if after not in advised and len(lines) < _CHANGES_NAMED:
+            advised.add(after)
+            change = spell(layout, notation.CHANGES, np.array([[after]]), np.array([[before]]))[0]
+            lines.append(
+                f"Cannot judge {change}: the two sides differ too much in {layout.attributes[culprit].name}."
+            )
+    return lines
 
 
 def _reason(tally: Counter[str], marking: Marking) -> str:
