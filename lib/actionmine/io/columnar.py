@@ -17,7 +17,7 @@ from actionmine.flow.places import File
 from actionmine.io import limits
 from actionmine.io.archives import is_packed, is_transfer_failure, unpacked, unpacker
 from actionmine.io.files import LocalFile
-from actionmine.io.frames import Typed, arrow_text
+from actionmine.io.frames import Typed, arrow_text, has_polars_type
 from actionmine.io.options import ReadOptions
 from actionmine.io.parts import PartRequest, Piece, frames_of
 
@@ -75,6 +75,13 @@ class _Columnar(Typed):
                 cells = {key: arrow_text(batch.column(name)) for key, name in names.items()}
                 yield request.frame(cells, offset, batch.num_rows)
                 offset += batch.num_rows
+
+    def typed_cells(self, key: str) -> list[tuple[pl.Series, pl.Series]]:
+        name = self._written[self._keys.index(key)]
+        with self._opened() as table:
+            batches = self._batches(table, range(len(self._group_rows)), [name])
+            arrays = filter(has_polars_type, (batch.column(name) for batch in batches))
+            return [(arrow_text(cells), pl.Series(cells)) for cells in arrays]
 
     def _offset(self, group: int) -> int:
         return sum(self._group_rows[:group])

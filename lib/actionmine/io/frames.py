@@ -115,6 +115,25 @@ class Frame(Typed):
                     cells[key] = _pandas_text(rows.index.get_level_values(self._index[key]).to_series())
             yield request.frame(cells, start, len(rows))
 
+    def typed_cells(self, key: str) -> list[tuple[pl.Series, pl.Series]]:
+        if isinstance(self._frame, pl.DataFrame):
+            cells = self._frame.to_series(self._keys.index(key))
+            return [(as_text(cells), cells)]
+        import pyarrow as pa
+
+        if key in self._keys:
+            cells = self._frame.iloc[:, self._keys.index(key)]
+        else:
+            cells = self._frame.index.get_level_values(self._index[key]).to_series()
+        with contextlib.suppress(pa.ArrowException, TypeError, ValueError, OverflowError):  # mixed objects
+            if has_polars_type(array := pa.array(cells, from_pandas=True)):
+                return [(_pandas_text(cells), pl.Series(array))]
+        return []
+
+
+def has_polars_type(cells: Any) -> bool:
+    return not re.search(r"extension|decimal256|tz=[+-]", str(cells.type))
+
 
 def open_stata(file: File, options: ReadOptions) -> Part:
     """Labelled values are read as their labels."""

@@ -121,6 +121,19 @@ class Intake:
         if self._selection:
             self._selection.check(tally)
 
+    def in_own_type(self, cells: pl.Series) -> pl.Series:
+        """Cells that were read from the column of their name, in its type if all inputs give it one."""
+        key = self._key_of(cells.name)
+        if not all(key in map(self._key_of, (*part.columns, *part.extras)) for part in self._parts):
+            return cells
+        by_part = [part.typed_cells(key) for part in self._parts]
+        if not all(by_part):
+            return cells
+        pieces = (pl.DataFrame({"text": text, "own": own}) for part in by_part for text, own in part)
+        known = pl.concat(pieces, how="vertical_relaxed").unique("text", keep="first")
+        found = cells.to_frame("text").join(known, "text", "left", maintain_order="left")
+        return found["own"].alias(cells.name)
+
     def _path(self, name: str) -> tuple[str, ...]:
         """A nested field's column and keys; nothing for any other name."""
         column, *keys = self._key_of(name).split(".")

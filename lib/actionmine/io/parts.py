@@ -64,6 +64,10 @@ class Part(ABC):
     def pieces(self, request: PartRequest) -> Iterator[Piece]:
         """In input order."""
 
+    def typed_cells(self, key: str) -> list[tuple[pl.Series, pl.Series]]:
+        """Pieces of a column, each as text and in its own type. Nothing, where it has no type."""
+        return []
+
     def take_after(self, other: "Part") -> None:
         """For a part that stands in for `other`."""
         vars(self).update({name: getattr(other, name) for name in Part.__annotations__})
