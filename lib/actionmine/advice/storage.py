@@ -44,6 +44,9 @@ _PROFITS = {"profit": _MONEY, "profit_per_object": _MONEY}
 _OPTIONAL = {"circular": _FLAG, "approximate": _FLAG, "partitions": _COUNT, "rank": _COUNT}
 
 _Money = Annotated[float, Meta(ge=-MOST_MONEY, le=MOST_MONEY)]
+_MOST_WEIGHT = 1e6
+_Weight = Annotated[float, Meta(ge=-_MOST_WEIGHT, le=_MOST_WEIGHT)]
+_Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class _Column(Struct, omit_defaults=True):
@@ -73,11 +76,12 @@ class _Prices(Struct):
 
 
 class _Forecast(Struct):
-    intercept: float
-    products: list[tuple[Annotated[list[tuple[int, int, float, float]], Meta(min_length=1)], float]]
+    intercept: _Weight
+    products: list[tuple[Annotated[list[tuple[int, int, float, float, _Share]], Meta(min_length=1)], _Weight]]
     tables: list[tuple[int, np.ndarray]]
     typical: list[tuple[int, str]]  # as text, since JSON has no infinity
     never: np.ndarray
+    gaps: list[int]
 
 
 class _Body(Struct):
@@ -157,10 +161,14 @@ def _stored_forecast(forecast: Forecast) -> _Forecast:
     model = forecast.model
     return _Forecast(
         model.intercept,
-        [([(*factor,) for factor in product], weight) for product, weight in model.products.items()],
+        [
+            ([(*f[:4], f.average or 0.0) for f in product], weight)
+            for product, weight in model.products.items()
+        ],
         list(model.tables.items()),
         [(term, repr(number)) for term, number in enumerate(forecast.typical.tolist()) if number],
         _narrowed(forecast.possible.never),
+        list(forecast.gaps),
     )
 
 
@@ -207,10 +215,13 @@ def _forecast(stored: _Forecast, layout: Layout) -> Forecast:
     products = {tuple(map(Factor._make, factors)): weight for factors, weight in stored.products}
     for factor in (factor for product in products for factor in product):
         _require(factor.attribute in columns and factor.low <= factor.high, "model's factors")
-        _require(factor.code != RAMP or columns[factor.attribute].is_binned, "model's factors")
+        column = columns[factor.attribute]
+        _require(
+            column.is_binned if factor.code == RAMP else 0 <= factor.code <= len(column), "model's factors"
+        )
     for attribute, table in stored.tables:
-        _require(attribute in columns and table.shape == (len(columns[attribute]) + 1,), "model's tables")
-        _require(np.isfinite(table).all(), "model's tables")
+        _require(attribute in columns and table.shape == (len(columns[attribute]) + 2,), "model's tables")
+        _require(table.dtype.kind == "f" and (np.abs(table) <= _MOST_WEIGHT).all(), "model's tables")
     typical = np.zeros(layout.term_count)
     for term, number in stored.typical:
         _require(0 <= term < len(typical) and not np.isnan(float(number)), "typical numbers")
@@ -219,7 +230,8 @@ def _forecast(stored: _Forecast, layout: Layout) -> Forecast:
     _require(never.shape[1:] == (2,) and _is_grid(never, len(never), layout.term_count), "impossible pairs")
     _require((never >= 0).all(), "impossible pairs")
     model = ChanceModel(stored.intercept, products, dict(stored.tables))
-    return Forecast(model, typical, Possible(layout, never.astype(np.int32)))
+    _require({*stored.gaps} <= model.attributes, "columns with gaps")
+    return Forecast(model, typical, Possible(layout, never.astype(np.int32)), tuple(stored.gaps))
 
 
 def _column(stored: _Column) -> Column:

@@ -10,6 +10,9 @@ import numpy as np
 from actionmine.effects.objects import Objects
 
 RAMP = -1
+UNKNOWN = (
+    -1
+)  # the code of a new object's value where the model knows nothing of it; picks a table's last entry
 
 
 class Factor(NamedTuple):
@@ -19,8 +22,14 @@ class Factor(NamedTuple):
     code: int
     low: float = 0.0
     high: float = 0.0
+    average: float | None = None  # over the mined rows; it stands in where the code is UNKNOWN
 
     def of(self, objects: Objects) -> np.ndarray:
+        if self.average is not None and (is_unknown := objects.codes[self.attribute] == UNKNOWN).any():
+            return np.where(is_unknown, self.average, self._of_known(objects))
+        return self._of_known(objects)
+
+    def _of_known(self, objects: Objects) -> np.ndarray:
         if self.code != RAMP:
             return objects.codes[self.attribute] == self.code
         numbers = objects.numbers[self.attribute]
