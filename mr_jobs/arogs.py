@@ -28,8 +28,16 @@ PREPARING = [
     ),
     ChainStep(
         "profile columns",
-        mapper={"column": "how often each spelling occurs, for a group of columns"},
-        reducer={"column": "one column's values or cuts"},
+        mapper={"shard": "how often each cell occurs, parted by the hash of its value"},
+        reducer={
+            "shard": "those of the whole input",
+            "digest": "enough of them to tell what each column holds",
+        },
+    ),
+    ChainStep(
+        "refine columns",  # only for columns of very many values
+        mapper={"finer": "a column's values in one shard, or its numbers near its cuts"},
+        reducer={"finer": "those of all shards"},
     ),
     ChainStep(
         "document frequency and information gain",

@@ -19,7 +19,7 @@ from actionmine.tables.holdout import Holdout, HoldOutRows
 from actionmine.tables.layout import Layout
 from actionmine.tables.notes import alike_classes_note, binned_note, missing_note
 from actionmine.tables.options import ColumnOptions
-from actionmine.tables.profile import COLUMNS, ROWS_READ, ProfileColumns
+from actionmine.tables.profile import ROWS_READ, Profiler
 from actionmine.tables.roles import ColumnRequest, Roles, assign_roles
 from actionmine.tweets.columns import TweetColumns, is_tweets
 from actionmine.tweets.options import TweetOptions
@@ -129,11 +129,7 @@ def _profile(
     with_empty: bool = True,
 ) -> tuple[dict[str, Column], Counter[str], list[str]]:
     requests = [replace(request, is_declared=request.name in intake.categorical) for request in requests]
-    step = ProfileColumns(
-        requests, intake.spelling, options.bins, engine.partitions(rows), options.date_order
-    )
-    output = engine.run(step, rows)
-    profiles = list(output.values(COLUMNS))
+    profiles, tally = Profiler(requests, intake.spelling, options.bins, options.date_order).run(engine, rows)
     settled = settle_decimal_marks(profiles, options.decimal, intake.decimal_mark, intake.delimiter == ";")
     columns = {column.name: column for column in settled if len(column)}
     if requests[0].name not in columns:
@@ -141,7 +137,6 @@ def _profile(
             f"No row is left to mine: each lacks a value for {requests[0].name!r}, is a tweet with no text, "
             "or went to --holdout."
         )
-    tally = output.tally()
     notes = [
         *(profile.note for profile in profiles if profile.note),
         *missing_note(tally, with_empty),

@@ -14,6 +14,13 @@ _CODES = re.compile(
     r"|ssn|isbn|(?<!of.)code|code.postal|c[oó]digo.postal|phone.?(number|no))s?$|(?-i:[a-z](Zip|(?<!Of)Code)$)"
 )
 _GRADE = r"^(?:[0-9]{1,2}-|\([0-9]{1,2}\))$"
+_LIKE_A_GRADE = r"^\(?[0-9]{1,2}[-+)]?$"
+_PADDED = r"^[0-9]+(?:-[0-9]{4})?$"
+
+
+def traits(cell: pl.Expr) -> list[pl.Expr]:
+    """All that is asked here of the cells of a long column."""
+    return [cell.str.contains(pattern) for pattern in (_GRADE, _LIKE_A_GRADE, _PADDED)]
 
 
 def is_version_name(name: str) -> bool:
@@ -26,12 +33,12 @@ def is_code_name(name: str) -> bool:
 
 def are_padded_codes(cells: pl.Series) -> bool:
     """Such as postal codes, of which only some start with a zero."""
-    return bool(cells.str.contains(r"^[0-9]+(?:-[0-9]{4})?$").all())
+    return bool(cells.str.contains(_PADDED).all())
 
 
 def are_grades(cells: pl.Series) -> bool:
     """Such as 1, 1- and 2+, where a minus or brackets make no negative number."""
-    return bool(cells.str.contains(_GRADE).any() and cells.str.contains(r"^\(?[0-9]{1,2}[-+)]?$").all())
+    return bool(cells.str.contains(_GRADE).any() and cells.str.contains(_LIKE_A_GRADE).all())
 
 
 def are_versions(cells: pl.Series) -> bool:

@@ -3,33 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-import numpy as np
 import polars as pl
 
-from actionmine.base.distinct import DistinctCells
 from actionmine.io.tallies import with_prefix
 from actionmine.tables.columns import Column
-from actionmine.tables.holdout import HELD, MINED
 
 _MISSING = "missing: "
 _MOST_LISTED = 8
 
 
-def count_missing(
-    names: Sequence[str], distinct: DistinctCells, cleaned: pl.Series, rows: pl.DataFrame
-) -> Counter[str]:
-    """A tally of the weighted `rows`' missing cells, by column and spelling."""
-    tally: Counter[str] = Counter()
-    if len(absent := np.flatnonzero(cleaned.is_null().to_numpy())):
-        counts = distinct.counts((rows[MINED] + rows[HELD]).to_numpy())[absent]
-        found = {
-            "column": distinct.column_numbers()[absent],
-            "spelling": distinct.cells.gather(absent).str.strip_chars().fill_null(""),
-            "count": counts,
-        }
-        for column, spelling, count in pl.DataFrame(found).group_by("column", "spelling").sum().rows():
-            tally[f"{_MISSING}{names[column]}\n{spelling}"] = count
-    return tally
+def count_missing(names: Sequence[str], absent: pl.DataFrame) -> Counter[str]:
+    """Missing cells by column and spelling, from each one's `column`, `cell` and `all` its rows."""
+    found = absent.group_by("column", pl.col("cell").str.strip_chars().fill_null("")).agg(pl.sum("all"))
+    return Counter({f"{_MISSING}{names[column]}\n{cell}": count for column, cell, count in found.rows()})
 
 
 def missing_note(tally: Mapping[str, int], with_empty: bool) -> list[str]:

@@ -1,28 +1,46 @@
-"""The step that learns each column's values, spellings and cuts from the whole input."""
+"""Learns each column's values, spellings and cuts from the whole input."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from actionmine.base.cells import Spelling, commonest_spellings
+from actionmine.base.cells import Spelling
 from actionmine.base.distinct import DistinctCells
-from actionmine.base.numbers import MARKS, to_numbers
-from actionmine.flow import TALLY, Record, Step, part_key
+from actionmine.base.numbers import MARKS
+from actionmine.flow import TALLY, Dataset, Engine, Record, Step, part_key, stable_hash
+from actionmine.flow.engine import LIGHT_BYTES
+from actionmine.flow.shuffling import scatter
 from actionmine.tables.columns import Column
-from actionmine.tables.dates import to_days
 from actionmine.tables.decimal_marks import Profile
 from actionmine.tables.holdout import HELD, MINED, weighted
 from actionmine.tables.notes import count_missing
 from actionmine.tables.readings import NEARLY_ALL, CellTally, Reading
 from actionmine.tables.roles import ColumnRequest
+from actionmine.tables.shards import (
+    FINER,
+    FIRST_INTERVALS,
+    SHARDS,
+    Digest,
+    Numbers,
+    RefineColumns,
+    by_column,
+    spread_of,
+    text_values,
+    with_numbers,
+)
+from actionmine.tables.spreads import Spread
 
-COLUMNS = "column"
+DIGESTS = "digest"
 ROWS_READ = "rows"
 UNDECIDED = "skipped: rows with no decision value"
 
+DRIVER_CELLS = 1_000_000  # the distinct cells of all columns that the driver takes unthinned
+
+_TASK_CELLS = 1_500_000  # that a task lets pile up before it merges them
+_TASKS_PER_SHARD = 3
 _FEW_VALUES = 20  # a tiny table's columns are all nearly distinct
 
 
@@ -35,85 +53,155 @@ def decided_rows(frame: pl.DataFrame, decision: str, spelling: Spelling) -> pl.D
 
 @dataclass
 class ProfileColumns(Step):
-    """Maps to (group of columns, tallies by column), and reduces to (column, Profile)."""
+    """Maps to (SHARDS/n, a tally of cells), and reduces to the shard's whole tally and its Digest."""
 
     name = "profile columns"
     light = True
+    threaded = True
+
+    names: Sequence[str]  # the decision first
+    spelling: Spelling
+    shards: int
+
+    def map(self, records: Iterator[Record]) -> Iterator[Record]:
+        tallies: list[pl.DataFrame] = []
+        for _, frame in records:
+            rows = decided_rows(frame, self.names[0], self.spelling)
+            read, kept = (int((part[MINED] + part[HELD]).sum()) for part in (weighted(frame), rows))
+            yield TALLY, Counter({ROWS_READ: read, UNDECIDED: read - kept})
+            tallies.append(_raw_tally(rows, self.names, is_weighted=MINED in frame.columns))
+            if kept < read:
+                decisions = _raw_tally(weighted(frame), self.names[:1], is_weighted=True)
+                tallies.append(decisions.filter(self.spelling.clean(decisions["cell"]).is_null()))
+            if sum(map(len, tallies)) > _TASK_CELLS:
+                tallies = [_merged(tallies)]
+                if 2 * len(tallies[0]) > _TASK_CELLS:
+                    yield from self._sharded(tallies.pop())
+        if tallies:
+            yield from self._sharded(_merged(tallies))
+
+    def _sharded(self, raw: pl.DataFrame) -> Iterator[Record]:
+        cells = self.spelling.clean(raw["cell"])
+        yield TALLY, count_missing(self.names, raw.filter(cells.is_null()))
+        tally = raw.select("column", "count", cell=cells).filter(cells.is_not_null() & (raw["count"] > 0))
+        if self.shards == 1:
+            yield part_key(SHARDS, 0), tally
+        else:
+            yield from scatter(
+                SHARDS, tally, stable_hash(self.spelling.value_keys(tally["cell"])), self.shards
+            )
+
+    def reduce(self, key: str, values: Iterator[pl.DataFrame]) -> Iterator[Record]:
+        tallies = [next(values)]
+        for tally in values:
+            tallies.append(tally)
+            if sum(map(len, tallies[1:])) > max(_TASK_CELLS, len(tallies[0])):
+                tallies = [_merged(tallies)]
+        shard = with_numbers(_merged(tallies))
+        digest = Digest.of(shard, DRIVER_CELLS // self.shards, self.spelling)
+        yield DIGESTS, digest
+        if digest.values or self.shards > 1:
+            yield key, shard
+
+
+def _raw_tally(rows: pl.DataFrame, names: Sequence[str], is_weighted: bool) -> pl.DataFrame:
+    """Each `column`'s raw `cell`s, with their `count` of mined rows, and `all` their rows."""
+    distinct = DistinctCells([rows[name] for name in names])
+    mined = distinct.counts(rows[MINED].to_numpy() if is_weighted else None).astype(np.int64)
+    every = mined + distinct.counts(rows[HELD].to_numpy()) if is_weighted else mined
+    return pl.DataFrame(
+        {"column": distinct.column_numbers(), "cell": distinct.cells, "count": mined, "all": every}
+    )
+
+
+def _merged(tallies: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(tallies).group_by("column", "cell").sum()
+
+
+@dataclass
+class Profiler:
+    """Tells what each column holds."""
 
     requests: Sequence[ColumnRequest]  # the decision first
     spelling: Spelling
     bins: int
-    groups: int
     date_order: str | None = None
 
-    def map(self, records: Iterator[Record]) -> Iterator[Record]:
-        for _, frame in records:
-            rows = decided_rows(frame, self.requests[0].name, self.spelling)
-            read, kept = (int((part[MINED] + part[HELD]).sum()) for part in (weighted(frame), rows))
-            yield TALLY, Counter({ROWS_READ: read, UNDECIDED: read - kept})
-            distinct = DistinctCells([rows[request.name] for request in self.requests])
-            counts = distinct.counts(rows[MINED].to_numpy() if MINED in frame.columns else None)
-            cells = self.spelling.clean(distinct.cells)
-            yield TALLY, self._missing(distinct, cells, frame, rows)
-            present = np.flatnonzero(cells.is_not_null().to_numpy() & (counts > 0))
-            cells, counts = cells.gather(present), counts[present]
-            numbers = {mark: to_numbers(cells, mark).to_numpy() for mark in MARKS} | to_days(cells)
-            groups: defaultdict[int, dict[int, CellTally]] = defaultdict(dict)
-            for column, span in enumerate(distinct.spans):
-                own = slice(*np.searchsorted(present, [span.start, span.stop]).tolist())
-                own_numbers = {notation: read[own].copy() for notation, read in numbers.items()}
-                groups[column % self.groups][column] = CellTally(cells[own], counts[own].copy(), own_numbers)
-            yield from ((part_key(COLUMNS, group), tallies) for group, tallies in groups.items())
+    def run(self, engine: Engine, rows: Dataset) -> tuple[list[Profile], Counter[str]]:
+        """The columns that have any cell, and what was counted on the way."""
+        shards = (
+            1 if rows.size <= LIGHT_BYTES else max(engine.tasks, engine.partitions(rows) // _TASKS_PER_SHARD)
+        )
+        step = ProfileColumns([request.name for request in self.requests], self.spelling, shards)
+        output = engine.run(step, rows)
+        digests = list(output.values(DIGESTS))
+        return self._profiles(engine, output, digests) if digests else [], output.tally()
 
-    def reduce(self, key: str, values: Iterator[dict[int, CellTally]]) -> Iterator[Record]:
-        blocks, texts = list(values), {}
-        for column in blocks[0]:
-            request, parts = self.requests[column], [block[column] for block in blocks]
-            if profile := self._as_numbers(request, parts) or self._left_out(request, parts):
-                yield part_key(COLUMNS, column), profile
-            else:
-                texts[column] = parts
-        for column, values_of_column in self._text_values(texts).items():
-            read = Column(
-                self.requests[column].name, "text", values_of_column["spelling"], values_of_column["key"]
-            )
-            yield part_key(COLUMNS, column), Profile(dict.fromkeys(MARKS, read))
+    def _profiles(self, engine: Engine, shards: Dataset, digests: list[Digest]) -> list[Profile]:
+        whole = pl.concat([digest.tally for digest in digests], how="diagonal")
+        whole = whole.with_columns(pl.col(pl.Float64).fill_null(np.nan))  # where a shard had no dates
+        tallies = dict(sorted(by_column(whole).items()))
+        thinned = {column for digest in digests for column in digest.values}
+        readings = {
+            column: Reading(self.requests[column], CellTally(tally), self.bins, self.date_order)
+            for column, tally in tallies.items()
+        }
+        profiles = {
+            column: reading.as_numbers() or self._left_out(column, tallies[column], digests)
+            for column, reading in readings.items()
+        }
+        texts = {column for column, profile in profiles.items() if profile is None}
+        spreads = {(c, n): _spread(c, n, digests) for c in thinned - texts for n in readings[c].were_cut}
+        values = self._refine(engine, shards, sorted(texts & thinned), spreads)
+        for (column, notation), spread in spreads.items():
+            readings[column].spreads[notation] = spread
+        profiles |= {column: readings[column].as_numbers() for column, _ in spreads}
+        values.append(text_values(whole.filter(pl.col("column").is_in(texts - thinned)), self.spelling))
+        for column, own in by_column(pl.concat(values).sort("key")).items():
+            read = Column(self.requests[column].name, "text", own["spelling"], own["key"])
+            profiles[column] = Profile(dict.fromkeys(MARKS, read))
+        return [profile for profile in profiles.values() if profile]
 
-    def _missing(
-        self, distinct: DistinctCells, cleaned: pl.Series, frame: pl.DataFrame, decided: pl.DataFrame
-    ) -> Counter[str]:
-        names = [request.name for request in self.requests]
-        tally = count_missing(names, distinct, cleaned, decided)
-        if decided.height < frame.height:
-            decisions = DistinctCells([frame[names[0]]])
-            tally += count_missing(names, decisions, self.spelling.clean(decisions.cells), weighted(frame))
-        return tally
-
-    def _as_numbers(self, request: ColumnRequest, parts: list[CellTally]) -> Profile | None:
-        filled = [part for part in parts if len(part.counts)]
-        return Reading(request, filled, self.bins, self.date_order).as_numbers() if filled else Profile()
-
-    def _left_out(self, request: ColumnRequest, parts: list[CellTally]) -> Profile | None:
-        needed = max(_FEW_VALUES + 1, NEARLY_ALL * sum(int(part.counts.sum()) for part in parts))
-        if request.is_named or sum(len(part.counts) for part in parts) < needed:
+    def _left_out(self, column: int, tally: pl.DataFrame, digests: list[Digest]) -> Profile | None:
+        request, needed = self.requests[column], max(_FEW_VALUES + 1, NEARLY_ALL * int(tally["count"].sum()))
+        if request.is_named or (tally.height < needed and not any(column in each.values for each in digests)):
             return None
-        # Hashes, since ten million ids would not fit in memory as text.
-        hashes = np.concatenate([self.spelling.value_keys(part.cells).hash().to_numpy() for part in parts])
-        if 1 + np.count_nonzero(np.diff(np.sort(hashes))) < needed:
+        values = sum(
+            each.values.get(column) or self.spelling.value_keys(_own(each, column)["cell"]).n_unique()
+            for each in digests
+        )
+        if values < needed:
             return None
         return Profile(note=f"Left out {request.name!r}: nearly all its values differ. Name it to mine it.")
 
-    def _text_values(self, columns: dict[int, list[CellTally]]) -> dict[int, pl.DataFrame]:
-        """Each column's `key` and commonest `spelling`, by rising key."""
-        if not columns:
-            return {}
-        parts = [(column, part) for column, own in columns.items() for part in own]
-        cells = pl.concat([part.cells for _, part in parts], rechunk=True)
-        spellings = {
-            "column": np.repeat([column for column, _ in parts], [len(part.counts) for _, part in parts]),
-            "key": self.spelling.value_keys(cells),
-            "spelling": cells,
-            "count": np.concatenate([part.counts for _, part in parts]),
-        }
-        values = commonest_spellings(pl.DataFrame(spellings), "column").sort("key")
-        return {column: own for (column,), own in values.partition_by("column", as_dict=True).items()}
+    def _refine(
+        self, engine: Engine, shards: Dataset, texts: list[int], spreads: dict[Numbers, Spread]
+    ) -> list[pl.DataFrame]:
+        """Refine `spreads` until they show their cuts, and return the values of the `texts`."""
+        values = []
+        while True:
+            doubts = {key: doubted for key, each in spreads.items() if (doubted := each.in_doubt(self.bins))}
+            if not (doubts or texts):
+                return values
+            for column, found in engine.run(RefineColumns(texts, doubts, self.spelling), shards).values(
+                FINER
+            ):
+                if column in texts:
+                    values.append(found)
+                    continue
+                for notation, finer in found.items():
+                    spreads[column, notation] = spreads[column, notation].refined(
+                        doubts[column, notation], finer
+                    )
+            texts = []
+
+
+def _own(digest: Digest, column: int) -> pl.DataFrame:
+    return digest.tally.filter(pl.col("column") == column)
+
+
+def _spread(column: int, notation: str, digests: list[Digest]) -> Spread:
+    parts = [each.spreads[column, notation] for each in digests if column in each.values]
+    whole = (_own(each, column) for each in digests if column not in each.values)
+    parts += [spread_of(tally, notation, FIRST_INTERVALS) for tally in whole if tally.height]
+    return Spread.sum(parts, FIRST_INTERVALS)

@@ -1,8 +1,9 @@
 """Whether a column holds numbers or dates, and how they are cut, from the tallies of its cells."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -15,50 +16,41 @@ from actionmine.tables.columns import Column
 from actionmine.tables.dates import DATE_ORDERS, NO_ORDER, Day, between_days
 from actionmine.tables.decimal_marks import Profile
 from actionmine.tables.roles import ColumnRequest
+from actionmine.tables.spreads import Spread
 
 NEARLY_ALL = 0.9
 
+UNIT = r"([\p{Sc}%])"
+
 _FEW_WORDS = 5
-_PACKED_FROM = 2000
 
 
 class CellTally:
-    """One block's cleaned cells of one column, with their rows. A cell may come more than once."""
+    """One column's cleaned cells, with their rows, and their numbers by notation."""
 
-    def __init__(self, cells: pl.Series, counts: np.ndarray, numbers: Mapping[str, np.ndarray]) -> None:
-        """`numbers` are the cells as read with each decimal mark and, perhaps, each order of dates."""
-        self.counts = counts
-        fits = {notation: ~np.isnan(own) for notation, own in numbers.items()}
-        self._fits = {notation: fit for notation, fit in fits.items() if fit.any()}
-        self.numbers = {notation: numbers[notation] for notation in self._fits if fits[notation].all()}
-        dressed = cells.filter(cells.str.contains(r"[\p{Sc}%]")) if self.numbers else cells.clear()
-        self.units = set(dressed.str.extract(r"([\p{Sc}%])").unique()) if len(dressed) else set()
-        # A reducer holds all of a column's blocks at once, and a list pickles faster than a Series.
-        self._cells: list[str] | bytes
-        if len(cells) < _PACKED_FROM:
-            self._cells = cells.to_list()
-        else:
-            oldest = pl.CompatLevel.oldest()
-            self._cells = cells.to_frame().write_ipc(None, compression="lz4", compat_level=oldest).getvalue()
+    def __init__(self, tally: pl.DataFrame) -> None:
+        self.cells, self.counts = tally["cell"], tally["count"].to_numpy()
+        self.numbers = {n: tally[n].to_numpy() for n in (*MARKS, *DATE_ORDERS) if n in tally.columns}
 
-    @property
-    def cells(self) -> pl.Series:
-        if isinstance(self._cells, bytes):
-            return pl.read_ipc(self._cells).to_series()
-        return pl.Series(self._cells, dtype=pl.String)
+    @cached_property
+    def units(self) -> list[str]:
+        dressed = self.cells.filter(self.cells.str.contains(UNIT))
+        return sorted(dressed.str.extract(UNIT).unique()) if len(dressed) else []
 
     def fits(self, notation: str) -> np.ndarray:
-        return self._fits.get(notation, np.zeros(len(self.counts), bool))
+        return ~np.isnan(self.numbers.get(notation, np.full(len(self.counts), np.nan)))
 
 
 @dataclass
 class Reading:
-    """One column's tallies, none of them empty."""
+    """The cuts of a thinned tally are wrong until it is given `spreads` for the notations that `were_cut`."""
 
     request: ColumnRequest
-    parts: Sequence[CellTally]
+    tally: CellTally
     bins: int
     date_order: str | None
+    spreads: dict[str, Spread] = field(default_factory=dict)
+    were_cut: set[str] = field(default_factory=set)
 
     def as_numbers(self) -> Profile | None:
         """None if the column is text."""
@@ -90,34 +82,24 @@ class Reading:
         dated = replace(first, date_order=NO_ORDER) if len(orders) > 1 else first
         return None if ambiguous else Profile(dict.fromkeys(MARKS, dated))
 
-    @cached_property
-    def _cells(self) -> pl.Series:
-        return pl.concat([part.cells for part in self.parts])
-
-    @cached_property
-    def _counts(self) -> np.ndarray:
-        return np.concatenate([part.counts for part in self.parts])
-
     @property
     def _holds_codes(self) -> bool:
         return self.request.is_declared or codes.is_code_name(self.request.name)
 
     def _fitting(self, notations: Sequence[str]) -> list[str]:
-        return [notation for notation in notations if all(notation in part.numbers for part in self.parts)]
+        return [notation for notation in notations if self.tally.fits(notation).all()]
 
     def _ambiguous_cell(self, notations: Sequence[str]) -> str | None:
         """One that reads as two different numbers."""
-        differing = [(part, part.numbers[notations[0]] != part.numbers[notations[-1]]) for part in self.parts]
-        return min(
-            (min(part.cells.filter(differs)) for part, differs in differing if differs.any()), default=None
-        )
+        differs = self.tally.numbers[notations[0]] != self.tally.numbers[notations[-1]]
+        return cast(str | None, self.tally.cells.filter(differs).min())
 
     def _read(self, notation: str) -> Column | None:
-        name, units = self.request.name, sorted(set().union(*(part.units for part in self.parts)))
+        name, units = self.request.name, self.tally.units
         if self.request.cuts:
             self._refuse_units(units)
             return Column.of_cuts(name, self.request.cuts, notation)
-        numbers = np.concatenate([part.numbers[notation] for part in self.parts])
+        numbers = self.tally.numbers[notation]
         order = np.argsort(numbers)
         numbers = numbers[order]
         firsts = np.flatnonzero(np.concatenate([[True], numbers[1:] != numbers[:-1]]))
@@ -125,7 +107,7 @@ class Reading:
         if is_binned and self._holds_codes:
             return None
         if notation in MARKS and len(distinct) <= codes.FEW_CODES:
-            cells = self._cells.unique()
+            cells = self.tally.cells
             if len(units) > 1 or codes.are_grades(cells) or codes.are_versions(cells):
                 return None
             if not is_binned and len(cells) > len(distinct) and codes.might_differ(cells, notation):
@@ -133,9 +115,12 @@ class Reading:
         self._refuse_units(units)
         if not is_binned:
             return Column.of_numbers(name, distinct.tolist(), notation)
-        cuts = equal_frequency_cuts(distinct, np.add.reduceat(self._counts[order], firsts), self.bins)
+        self.were_cut.add(notation)
+        counts = np.add.reduceat(self.tally.counts[order], firsts)
+        spread = self.spreads.get(notation) or Spread(distinct, distinct, counts)
+        cuts = equal_frequency_cuts(spread.highs, spread.counts, self.bins)
         if notation in DATE_ORDERS:
-            cuts = between_days(cuts, distinct[0], distinct[-1])
+            cuts = between_days(cuts, spread.lows[0], spread.highs[-1])
         return Column.of_cuts(name, cuts, notation)
 
     def _refuse_units(self, units: list[str]) -> None:
@@ -144,13 +129,13 @@ class Reading:
 
     def _refuse_stray_words(self, wants_dates: bool) -> None:
         """A few words among numbers would silently keep the column from being binned."""
-        cuts, counts = self.request.cuts, self._counts
+        cuts, counts = self.request.cuts, self.tally.counts
         families = [MARKS, DATE_ORDERS] if not cuts else [DATE_ORDERS if wants_dates else MARKS]
-        fits = {n: np.concatenate([part.fits(n) for part in self.parts]) for own in families for n in own}
+        fits = {n: self.tally.fits(n) for own in families for n in own}
         best = max(fits, key=lambda notation: counts[fits[notation]].sum())
         if not cuts and (fits[best].sum() <= MOST_UNBINNED_VALUES or self._holds_codes):
             return
-        cells, family = self._cells, MARKS if best in MARKS else DATE_ORDERS
+        cells, family = self.tally.cells, MARKS if best in MARKS else DATE_ORDERS
         if not cuts and (codes.are_padded_codes(cells) or codes.are_grades(cells)):
             return
         words = cells.filter(~fits[best])
