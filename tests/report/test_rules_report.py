@@ -44,7 +44,17 @@ def opened(browser, tmp_path):
 @pytest.fixture(scope="module")
 def churn_rules():
     prices = {"meta_actions": INPUTS / "meta_actions.csv", "benefit": 400}
-    return actionmine.mine(INPUTS / "customers.csv", **CHURN, **prices, significance="off")
+    return actionmine.mine(
+        INPUTS / "customers.csv",
+        **CHURN,
+        **prices,
+        paper=True,
+        certainty=0.6,
+        min_support=10,
+        algorithm="apriori",
+        min_confidence=0,
+        sort="uplift",
+    )
 
 
 def ranks(page):
@@ -77,7 +87,7 @@ def test_the_table_sorts_filters_and_turns_pages(opened, churn_rules):
     }.items():
         page.get_by_role("searchbox").fill(typed)
         assert ranks(page) == first(table.filter(kept))
-        assert page.inner_text(".rule-controls span").endswith(f"of {table.filter(kept).height}")
+        assert page.inner_text(".rule-controls span").endswith(f"of {table.filter(kept).height:,}")
     page.get_by_role("searchbox").fill("nowhere")
     assert (ranks(page), page.inner_text(".rule-controls span")) == ([], "No rule matches")
 
