@@ -1,6 +1,8 @@
 """Where a command's result goes."""
 
+import contextlib
 import dataclasses
+import fcntl
 import os
 import sys
 import tempfile
@@ -45,7 +47,7 @@ class Delivery:
         out: IO[bytes] | None,
     ) -> None:
         self._format = output.format or "jsonl"
-        self._out = out
+        self._out, self._overwrite = out, output.overwrite
         self._scratch = engine.spool.folder
         self._folder = folder
         self._remote = engine.remote_folder(folder) if folder and files.is_url(folder) else None
@@ -55,11 +57,7 @@ class Delivery:
         written = [*paths_of(options, output_path), *paths_of(output, output_path)]
         if folder:
             held = self._remote.names() if self._remote else _local_names(folder)
-            if not output.overwrite and any(not name.startswith(".") for name in held):
-                raise UserError(
-                    f"--output-dir {folder}: the folder already holds files. Name a new one, or give "
-                    "--overwrite, which replaces an earlier result and leaves other files alone."
-                )
+            self._check_free(held)
             ours = [f"actionmine-{command}.{extension}" for extension in _EXTENSIONS.values()]
             self._stale = [name for name in ours if name in held and name != self._name]
             targets = [f"{folder.rstrip('/')}/{name}" for name in [self._name, *self._stale]]
@@ -69,6 +67,23 @@ class Delivery:
                 _check_outside_inputs(folder, inputs)
                 written += [("--output-dir", target) for target in targets]
         check_apart(written, read, uses_stdout=out is getattr(sys.stdout, "buffer", sys.stdout))
+
+    @contextlib.contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Keeps other runs out of a local folder. On a cluster, the later of two results is refused."""
+        if self._remote or not self._folder:
+            yield
+            return
+        with _locked(self._folder):
+            self._check_free(_local_names(self._folder))  # another run may have ended meanwhile
+            yield
+
+    def _check_free(self, held: list[str]) -> None:
+        if not self._overwrite and any(not name.startswith(".") for name in held):
+            raise UserError(
+                f"--output-dir {self._folder}: the folder already holds files. Name a new one, or give "
+                "--overwrite, which replaces an earlier result and leaves other files alone."
+            )
 
     def deliver(self, result: Result) -> None:
         """Raises BrokenPipeError, with every file in place, if the reader of standard output has left."""
@@ -91,7 +106,7 @@ class Delivery:
             for name, contents in result.files.items():
                 staging.write(name, contents())
             if self._remote:
-                self._remote.put(finished, self._name)
+                self._remote.put(finished, self._name, self._overwrite)
             if self._out:
                 reader_left = not _print(_from_start(held) if self._folder else chunks, self._out)
         for name in self._stale:
@@ -101,6 +116,31 @@ class Delivery:
                 (files.local_path(self._folder) / name).unlink(missing_ok=True)
         if reader_left:
             raise BrokenPipeError
+
+
+@contextlib.contextmanager
+def _locked(name: str) -> Iterator[None]:
+    """The lock is on the folder itself and ends with the process, so a killed run leaves none behind."""
+    folder = files.local_path(name).absolute()
+    made = [path for path in (folder, *folder.parents) if not path.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    with contextlib.ExitStack() as leaving:
+        descriptor = os.open(folder, os.O_RDONLY)
+        leaving.callback(os.close, descriptor)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UserError(
+                f"--output-dir {name}: another run is writing there. Name another folder."
+            ) from None
+        except OSError:  # some network file systems have no locks
+            pass
+        try:
+            yield
+        finally:
+            with contextlib.suppress(OSError):  # it holds the result
+                for path in made:
+                    path.rmdir()
 
 
 def _from_start(file: IO[bytes]) -> Iterator[bytes]:

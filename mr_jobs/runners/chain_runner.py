@@ -86,11 +86,12 @@ class ChainRunner(ConfiguredRunner):
             for name in inputs if self.alias in ("hadoop", "spark") else ():
                 check_is_local(name)
             delivery = Delivery(job.NAME, engine, inputs, options, output, self.get_output_dir(), out)
-            result = job.produce(engine, open_input(inputs, options, engine), options)
-            progress.close()
-            if output.timings:
-                result.files[output.timings] = lambda: json.dumps(_timings(engine), indent=1).encode()
-            delivery.deliver(result)
+            with delivery.claimed():
+                result = job.produce(engine, open_input(inputs, options, engine), options)
+                progress.close()
+                if output.timings:
+                    result.files[output.timings] = lambda: json.dumps(_timings(engine), indent=1).encode()
+                delivery.deliver(result)
             steps = [run for run in engine.history if not run.is_reading]
             check_chain(job.NAME, job.steps(), steps)
             self._counts = [_counts(step.name, engine) for step in job.steps()]

@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from actionmine.base.errors import UserError
 from mr_jobs.runners.fetching import HdfsFile, in_batches
-from mr_jobs.runners.hdfs import Hdfs, literal
+from mr_jobs.runners.hdfs import ClusterError, Hdfs, literal
 
 
 def _parts(url: str) -> tuple[str, ...]:
@@ -32,9 +32,16 @@ class HdfsFolder:
             raise UserError(f"--output-dir {self._url[:-1]}: this is a file. Name a new or empty folder.")
         return [parts[-1] for parts in listed]
 
-    def put(self, local: Path, name: str) -> None:
+    def put(self, local: Path, name: str, overwrite: bool) -> None:
         self._hdfs.fs("-mkdir", "-p", self._url)
-        self._hdfs.upload(local, self._url + name, "-f")  # it writes beside the target, then renames
+        try:  # it writes beside the target, then renames
+            self._hdfs.upload(local, self._url + name, *["-f"] * overwrite)
+        except ClusterError:
+            if overwrite or not any(held.startswith(name) for held in self.names()):
+                raise
+            raise UserError(
+                f"--output-dir {self._url}: another run has written there. Name another."
+            ) from None
 
     def remove(self, name: str) -> None:
         self._hdfs.fs("-rm", "-f", self._url + name)

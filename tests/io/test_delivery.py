@@ -143,6 +143,16 @@ def test_a_kill_leaves_earlier_results_and_hinders_no_later_run(copy, earlier):
     assert copy("in.csv", "-o", "new")[0] == 0
 
 
+@pytest.mark.parametrize("flags", [[], ["--overwrite"], ["--format", "csv"]])
+def test_a_second_run_on_one_folder_is_refused(copy, flags):
+    with start("in.csv", "-o", "new/out", "--then", "hang") as process:
+        assert process.stderr.readline() == b"hanging\n"
+        status, _, message = copy("in.csv", "-o", "new/out", *flags)
+        process.terminate()
+    assert (status, "another run is writing there" in message) == (2, True)
+    assert not Path("new").exists()
+
+
 def test_a_full_disk_leaves_earlier_results(earlier):
     Path("in.csv").write_bytes(TABLE + b"x,y\n" * 10_000)
     before = tree()
@@ -168,7 +178,8 @@ def test_a_clusters_folder_follows_the_same_rules(copy, monkeypatch):
         def names(self):
             return list(self)
 
-        def put(self, local, name):
+        def put(self, local, name, overwrite):
+            assert overwrite
             self[name] = local.read_bytes()
 
         def remove(self, name):

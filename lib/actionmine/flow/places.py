@@ -38,7 +38,7 @@ class RemoteFolder(Protocol):
     def names(self) -> list[str]:
         """What it holds; nothing, if it does not exist."""
 
-    def put(self, local: Path, name: str) -> None:
+    def put(self, local: Path, name: str, overwrite: bool) -> None:
         """Make the folder if need be, and give it this file, whole or not at all."""
 
     def remove(self, name: str) -> None: ...
