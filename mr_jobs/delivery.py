@@ -122,7 +122,7 @@ class Delivery:
 def _locked(name: str) -> Iterator[None]:
     """The lock is on the folder itself and ends with the process, so a killed run leaves none behind."""
     folder = files.local_path(name).absolute()
-    made = [path for path in (folder, *folder.parents) if not path.exists()]
+    made = [own for own in (folder, *folder.parents) if not own.exists()]
     folder.mkdir(parents=True, exist_ok=True)
     with contextlib.ExitStack() as leaving:
         descriptor = os.open(folder, os.O_RDONLY)
@@ -139,8 +139,8 @@ def _locked(name: str) -> Iterator[None]:
             yield
         finally:
             with contextlib.suppress(OSError):  # it holds the result
-                for path in made:
-                    path.rmdir()
+                for own in made:
+                    own.rmdir()
 
 
 def _from_start(file: IO[bytes]) -> Iterator[bytes]:
