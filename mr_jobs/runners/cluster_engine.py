@@ -11,14 +11,14 @@ from mrjob.setup import parse_legacy_hash_path
 
 from actionmine.base.errors import UserError
 from actionmine.flow import ROWS, Dataset, Engine, Step
+from actionmine.flow.cluster_datasets import ClusterDataset, RemoteInput
 from actionmine.flow.engine import TASK_BYTES, Progress
 from actionmine.flow.places import File, Readable, RemoteFolder
-from mr_jobs.runners.datasets import ClusterDataset, RemoteInput
+from actionmine.flow.splitting import Split, bundled
 from mr_jobs.runners.hdfs import Hdfs, find_hadoop
 from mr_jobs.runners.hdfs_files import HdfsFolder, files_at
 from mr_jobs.runners.one_machine import ONE_THREAD
 from mr_jobs.runners.shipping import archive_code
-from mr_jobs.runners.split import Split, bundled
 
 DEFAULT_TASKS = 8  # on a cluster of unknown size
 _TASK_VARIABLES = ONE_THREAD | {"MALLOC_ARENA_MAX": "2"}  # each arena is 64 MB of virtual memory

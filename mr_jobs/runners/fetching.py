@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from actionmine.base.errors import UserError
-from mr_jobs.runners.hdfs import ClusterError, Hdfs, find_hadoop, literal
+from actionmine.base.errors import ClusterError, UserError
+from mr_jobs.runners.hdfs import Hdfs, find_hadoop, literal
 
 SMALL_BYTES = 16 << 20
 BATCH_BYTES = 32 << 20

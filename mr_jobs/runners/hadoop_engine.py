@@ -6,25 +6,26 @@ import re
 import shutil
 import sys
 import tempfile
+import weakref
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from mrjob.compat import translate_jobconf_for_all_versions
 from mrjob.parse import is_uri
 
-from actionmine.base.errors import UserError
+from actionmine.base.errors import ClusterError, UserError
 from actionmine.flow import Dataset, Step
+from actionmine.flow.cluster_datasets import ClusterDataset
 from actionmine.flow.engine import LIGHT_BYTES, Progress, deal, usable_cores
+from actionmine.flow.lines import lines_of
 from actionmine.flow.spool import dumps
 from mr_jobs.runners import task_start
 from mr_jobs.runners.cluster_engine import DEFAULT_TASKS, ClusterEngine
 from mr_jobs.runners.containers import Containers
-from mr_jobs.runners.datasets import ClusterDataset, lines_of
 from mr_jobs.runners.flags import MAPS, REDUCES
 from mr_jobs.runners.hadoop_runner import CLIENT_LOGGING, Counters, JobFailed, StreamingRunner
-from mr_jobs.runners.hdfs import LOOPBACK, ClusterError, literal
+from mr_jobs.runners.hdfs import LOOPBACK, literal
 from mr_jobs.runners.run_folder import RunFolder
 from mr_jobs.runners.shipping import refuse_unfit_nodes
 from mr_jobs.runners.step_job import ERROR_COUNTERS, SIZE_COUNTERS, StepJob
@@ -66,8 +67,11 @@ class HadoopEngine(ClusterEngine):
     def __init__(self, options: dict[str, Any], tasks: int, reducers: int, progress: Progress) -> None:
         super().__init__(options, tasks, reducers, progress)
         self._containers = Containers(options["jobconf"])
+        self._spent: list[str] = []  # large folders that no dataset needs any more
         self._numbers = itertools.count()
-        self._uploaded: WeakKeyDictionary[Dataset, dict[tuple[str, ...], str]] = WeakKeyDictionary()
+        self._uploaded: weakref.WeakKeyDictionary[Dataset, dict[tuple[str, ...], str]] = (
+            weakref.WeakKeyDictionary()
+        )
 
     def _default_tasks(self) -> int:
         return usable_cores() if self.hdfs.is_loopback else DEFAULT_TASKS
@@ -76,9 +80,18 @@ class HadoopEngine(ClusterEngine):
     def _folder(self) -> RunFolder:
         return RunFolder(self.hdfs, self.options["hadoop_tmp_dir"] or "tmp/mrjob", self.spool.folder)
 
+    @property
+    def _cleans_up(self) -> bool:
+        return bool({"ALL", "TMP", "HADOOP_TMP"} & set(self.options["cleanup"]))
+
+    def _free_after(self, dataset: Dataset, folder: str) -> None:
+        """A small folder is not worth a JVM, and waits for the end of the run."""
+        if self._cleans_up and dataset.size > LIGHT_BYTES:
+            weakref.finalize(dataset, self._spent.append, folder)
+
     def close(self) -> None:
         try:
-            if "_folder" in vars(self) and {"ALL", "TMP", "HADOOP_TMP"} & set(self.options["cleanup"]):
+            if "_folder" in vars(self) and self._cleans_up:
                 self._folder.remove()
         except ClusterError as error:  # it must not hide why the run ended
             print(error, file=sys.stderr)
@@ -113,6 +126,8 @@ class HadoopEngine(ClusterEngine):
 
     def _run_on_cluster(self, step: Step, dataset: Dataset, code: Path) -> ClusterDataset:
         user_files = self._job_options["upload_files"]
+        while self._spent:
+            self.hdfs.try_to_remove(self._spent.pop())
         number = str(next(self._numbers))
         folder = f"{self._folder.url}/{number}"
         with tempfile.TemporaryDirectory(dir=self.spool.folder) as name:
@@ -140,6 +155,7 @@ class HadoopEngine(ClusterEngine):
         output = HdfsDataset(self, output_url, counters.get(SIZE_COUNTERS, {}))
         if ERROR_COUNTERS in counters or not output.sizes:
             output.check()
+        self._free_after(output, output_url)
         return output
 
     def _input(self, step: Step, dataset: Dataset, stage: Path, folder: str) -> tuple[str, dict[str, int]]:
@@ -149,6 +165,7 @@ class HadoopEngine(ClusterEngine):
         uploaded = self._uploaded.setdefault(dataset, {})
         if step.reads not in uploaded:
             uploaded[step.reads] = f"{folder}/input"
+            self._free_after(dataset, f"{folder}/input")
             (stage / "input").mkdir()
             for number, records in enumerate(deal(dataset.records(*step.reads), self.tasks)):
                 with (stage / "input" / f"part-{number}").open("wb") as file:

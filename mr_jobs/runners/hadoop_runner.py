@@ -11,7 +11,8 @@ from typing import Any
 
 from mrjob.hadoop import HadoopJobRunner
 
-from mr_jobs.runners.hdfs import ClusterError, Hdfs, literal, stop
+from actionmine.base.errors import ClusterError
+from mr_jobs.runners.hdfs import Hdfs, literal, stop
 from mr_jobs.runners.mrjob_private import StreamingHooks
 
 log = logging.getLogger("mrjob.hadoop")

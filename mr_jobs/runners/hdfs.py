@@ -15,7 +15,7 @@ from urllib.parse import unquote
 
 from mrjob.fs.hadoop import HadoopFilesystem
 
-from actionmine.base.errors import UserError
+from actionmine.base.errors import ClusterError, UserError
 from mr_jobs.runners.urls import with_two_slashes
 
 LOOPBACK = Path(os.environ.get("ACTIONMINE_HADOOP") or Path(__file__).parents[2] / ".hadoop").resolve()
@@ -27,10 +27,6 @@ _LISTED = re.compile(r"^([-d])[-rwxtT]{9}.*? (\d+) \d{4}-\d\d-\d\d \d\d:\d\d (.*
 _OTHERS_STAGING = re.compile(
     r'^ls: Permission denied.*inode="[^"]*/[_.][^"/]*(staging|te?mp).*', re.MULTILINE
 )
-
-
-class ClusterError(OSError):
-    """The cluster failed, through no mistake in the input or options."""
 
 
 class NoSuchPath(ClusterError):

@@ -1,13 +1,9 @@
-"""Sends numbered keys to reducers in turn. Hashing so few keys would leave some reducers idle."""
+"""Makes Hadoop's own partitioner send each key to the reducer that we choose."""
 
 import functools
 import itertools
-import zlib
 
-
-def reducer_of(key: str, reducers: int) -> int:
-    number = key.rpartition("/")[2]
-    return (int(number) if number.isdigit() else zlib.crc32(key.encode())) % reducers
+from actionmine.flow.spark_tasks import reducer_of
 
 
 def hadoop_partition(key: str, reducers: int) -> int:

@@ -41,7 +41,8 @@ class SparkSettings:
             raise UserError("--spark-deploy-mode: this command is the driver, so only `client` will do.")
         self._hadoop_conf = _hadoop_conf(options["hadoop_bin"]) if self.master == "yarn" else None
         self.is_loopback = self._hadoop_conf is not None and self._hadoop_conf.resolve() == LOOPBACK / "conf"
-        self.is_one_machine = self.is_loopback or self.master.partition("[")[0] == "local"
+        self.is_local = self.master.partition("[")[0] == "local"
+        self.is_one_machine = self.is_loopback or self.is_local
 
     @property
     def python(self) -> str:

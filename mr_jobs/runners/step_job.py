@@ -10,9 +10,10 @@ from mrjob.job import MRJob
 from mrjob.step import MRStep
 
 from actionmine.flow import Record, Step
+from actionmine.flow.lines import PackedProtocol
 from actionmine.flow.steps import channel_of
 from actionmine.flow.tasks import REPORT, StoredRecord, run_map, run_reduce
-from mr_jobs.runners.protocols import PackedProtocol, SpoolProtocol
+from mr_jobs.runners.protocols import SpoolProtocol
 from mr_jobs.runners.routing import addressed
 
 # Groups of Hadoop counters, which tell the driver about a job's output without its reading any.

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+import time
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -98,6 +99,29 @@ class Silent(Step):
             self.mark.write_text(str(os.getpid()))
         ctypes.PyDLL(None).sleep(self.seconds)
         return records
+
+
+@dataclass
+class Greedy(Step):
+    """Takes this much memory and, in a container that is too small for it, waits to be killed."""
+
+    name = "greedy"
+    reads = ("share",)
+    megabytes: int
+
+    def map(self, records):
+        container = int(os.environ["mapreduce_map_memory_mb"])  # noqa: SIM112
+        held = np.ones(self.megabytes << 20, np.uint8)
+        time.sleep(60 * (container < self.megabytes))
+        yield from (("container", container * int(held[0])) for _ in records)
+
+
+class WhoRuns(Step):
+    name = "who runs"
+    reads = ("share",)
+
+    def map(self, records):
+        return (("user", os.environ["HADOOP_USER_NAME"]) for _ in records)
 
 
 class CountRows(Step):

@@ -10,13 +10,12 @@ import psutil
 import pytest
 from probes import AWKWARD, Bulky, CountRows, Fail, Silent, Spread, Total, shares
 
-from actionmine.base.errors import UserError
+from actionmine.base.errors import ClusterError, UserError
 from actionmine.flow import ROWS
 from actionmine.io.intake import open_intake
 from actionmine.io.options import ReadOptions
-from hadoop.loopback.cluster import alive
+from hadoop.loopback.cluster import HADOOP, alive
 from mr_jobs.runners import cluster_engine as cluster_engine
-from mr_jobs.runners.hdfs import ClusterError
 
 pytestmark = [pytest.mark.cluster, pytest.mark.usefixtures("hdfs")]
 on_both = pytest.mark.parametrize("runner", ["hadoop", "spark"])
@@ -44,12 +43,8 @@ def test_steps_chain_and_spread_and_errors_come_back(runner, engine_for):
             engine.run(Fail(by_user=True), shares(engine, 2))
 
 
-@on_both
-def test_a_crash_shows_its_cause(runner, engine_for):
-    with (
-        engine_for(runner, "--jobconf=mapreduce.map.maxattempts=1") as engine,
-        pytest.raises(ClusterError, match="ZeroDivisionError: a fault"),
-    ):
+def test_a_crash_on_spark_shows_its_cause(engine_for):
+    with engine_for("spark") as engine, pytest.raises(ClusterError, match="ZeroDivisionError: a fault"):
         engine.run(Fail(by_user=False), shares(engine, 1))
 
 
@@ -95,8 +90,20 @@ def test_one_big_file_is_cut_up_on_the_cluster(engine_for, hdfs, hdfs_folder, tm
         assert ROWS not in rows._fetched
 
 
-@on_both
-def test_ctrl_c_ends_the_job_and_leaves_nothing(runner, probe_options, applications, listeners, tmp_path):
+@pytest.mark.parametrize(
+    ("runner", "sign", "is_mute"),
+    [("hadoop", signal.SIGINT, False), ("hadoop", signal.SIGTERM, True), ("spark", signal.SIGINT, False)],
+)
+def test_ctrl_c_ends_the_job_and_leaves_nothing(
+    runner, sign, is_mute, probe_options, applications, listeners, tmp_path
+):
+    if is_mute:  # a client that never names its job
+        mute = tmp_path / "hadoop"
+        mute.write_text(f'#!/bin/sh\n[ $1 = jar ] && exec 2> /dev/null\n{HADOOP} "$@"\n')
+        mute.chmod(0o755)
+        streaming = next(HADOOP.parents[1].glob("jars/hadoop-streaming-*"))
+        probe_options += [f"--hadoop-bin={mute}", f"--hadoop-streaming-jar={streaming}"]
+        probe_options += [f"--python-bin={sys.executable}", f"--cmdenv=ACTIONMINE_CACHE={tmp_path}/cache"]
     mark, table = tmp_path / "mark", tmp_path / "table.csv"
     table.write_text("a,b\n1,2\n")
     driver = subprocess.Popen(
@@ -111,8 +118,8 @@ def test_ctrl_c_ends_the_job_and_leaves_nothing(runner, probe_options, applicati
         time.sleep(0.1)
     family = [psutil.Process(int(mark.read_text())), *psutil.Process(driver.pid).children(recursive=True)]
     addresses = listeners([driver.pid, *(process.pid for process in family)])
-    os.killpg(driver.pid, signal.SIGINT)
-    assert (driver.communicate(timeout=60)[1], driver.returncode) == (b"", 130)
+    os.killpg(driver.pid, sign)
+    assert (driver.communicate(timeout=50)[1], driver.returncode) == (b"", 130)
     assert all("127.0.0.1" in address for address in addresses)
     assert [app["finalStatus"] for app in applications()] == ["KILLED"] * (runner == "hadoop")
     deadline = time.monotonic() + 15

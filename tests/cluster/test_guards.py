@@ -14,16 +14,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from actionmine.base.errors import UserError
+from actionmine.base.errors import ClusterError, UserError
 from actionmine.flow import part_key
+from actionmine.flow.lines import PackedProtocol
 from actionmine.io.listing import list_inputs
 from mr_jobs.runners import hdfs as hdfs_module
 from mr_jobs.runners import packing, task_start
 from mr_jobs.runners.fetching import in_batches
 from mr_jobs.runners.hadoop_runner import StreamingRunner
-from mr_jobs.runners.hdfs import ClusterError, Hdfs, find_hadoop
+from mr_jobs.runners.hdfs import Hdfs, find_hadoop
 from mr_jobs.runners.hdfs_files import HdfsFolder, files_at
-from mr_jobs.runners.protocols import PackedProtocol
 from mr_jobs.runners.routing import addressed, hadoop_partition
 from mr_jobs.runners.shipping import archive_code, refuse_unfit_nodes
 

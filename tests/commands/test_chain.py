@@ -106,13 +106,18 @@ with job.make_runner() as runner:
 
 def test_the_chains_list_the_librarys_steps_and_no_others(make_job):
     for module in pkgutil.walk_packages(actionmine.__path__, "actionmine."):
-        importlib.import_module(module.name)
+        if "spark" not in module.name:  # which is an extra
+            importlib.import_module(module.name)
 
     def descendants(base):
         return [step for child in base.__subclasses__() for step in (child, *descendants(child))]
 
     ours = [step for step in descendants(Step) if step.__module__.startswith("actionmine.")]
-    written = {(step.name, step.reduce is not Step.reduce) for step in ours if hasattr(step, "name")}
+    written = {
+        (step.name, step.reduce is not Step.reduce)
+        for step in ours
+        if hasattr(step, "name") and not step.only_reads
+    }
     listed = {(step.name, step.has_explicit_reducer) for name in JOBS for step in make_job(name).steps()}
     assert listed == written
 

@@ -8,6 +8,10 @@ class UserError(ValueError):
     """A mistake in the input or options. The message says what is wrong, where, and how to mend it."""
 
 
+class ClusterError(OSError):
+    """The cluster failed, through no mistake in the input or options."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str], where: str) -> UserError:
     """Refuse `name`, offering the nearest of the `known` names."""
     by_key = {candidate.lower(): candidate for candidate in sorted(known)}

@@ -47,7 +47,7 @@ _BESIDE_ASCII = b"\0\xef\xbb\xbf\xff\xfe"  # byte-order marks, and the upper hal
 
 def is_frame(inputs: Any) -> bool:
     pandas = sys.modules.get("pandas")  # whoever has a pandas frame has paid for the import
-    return isinstance(inputs, pl.DataFrame | pl.LazyFrame) or bool(
+    return isinstance(inputs, pl.DataFrame | pl.LazyFrame | Part) or bool(
         pandas and isinstance(inputs, pandas.DataFrame)
     )
 
@@ -55,6 +55,8 @@ def is_frame(inputs: Any) -> bool:
 def as_frame(inputs: Any, options: ReadOptions) -> Part | None:
     if not is_frame(inputs):
         return None
+    if isinstance(inputs, Part):  # a frame that is read where it lies
+        return inputs
     return Frame(inputs.collect() if isinstance(inputs, pl.LazyFrame) else inputs, options)
 
 
@@ -64,7 +66,9 @@ def input_names(inputs: Any) -> list[str]:
     for item in items:
         if not isinstance(item, str | os.PathLike):
             kind = type(item).__name__
-            raise UserError(f"The input must be a path, paths, or a pandas or Polars frame, not {kind}.")
+            raise UserError(
+                f"The input must be a path, paths, or a pandas, Polars or Spark frame, not {kind}."
+            )
     names = [os.fsdecode(item) for item in items]
     if not names or not all(names) or any("\0" in name for name in names):
         raise UserError("The input's path is empty or not valid. Name a file or a folder.")

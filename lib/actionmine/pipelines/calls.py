@@ -46,11 +46,19 @@ def _are_txt(inputs: Any) -> bool:
 def opened(data: Any, options: Any) -> Iterator[tuple[Engine, Intake]]:
     """Opens the input, once it is known that the files to be written can be, and would destroy none."""
     refuse_if_forked()
-    names = [] if is_frame(data) else input_names(data)
+    is_sparks = type(data).__module__.startswith("pyspark.sql")
+    names = [] if is_sparks or is_frame(data) else input_names(data)
     if written := paths_of(options, output_path):
         check_apart(written, [*names, *(name for _, name in paths_of(options, path))], uses_stdout=False)
-    with Engine() as engine:
-        yield engine, open_input(names or data, options, engine)
+    if is_sparks:
+        from actionmine.flow.spark_session import SessionEngine
+        from actionmine.io.spark_frames import SparkFrame
+
+        with SessionEngine(data) as session:
+            yield session, open_input(SparkFrame(data, options.read, session), options, session)
+    else:
+        with Engine() as engine:
+            yield engine, open_input(names or data, options, engine)
 
 
 def records_of(pipeline: Callable[[Engine, Intake, Any], Result], data: Any, options: Any) -> pl.DataFrame:

@@ -1,17 +1,13 @@
 """Records that lie on the cluster."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from actionmine.flow import Dataset
+from actionmine.flow.datasets import Dataset
 from actionmine.flow.engine import LIGHT_BYTES
+from actionmine.flow.lines import PackedProtocol
 from actionmine.flow.spool import Spool
 from actionmine.flow.steps import channel_of
 from actionmine.flow.tasks import REPORT, StoredRecord, raise_first_error
-from mr_jobs.runners.protocols import PackedProtocol
-
-
-def lines_of(records: Iterable[StoredRecord]) -> Iterator[bytes]:
-    return (PackedProtocol().write_stored(*record) for record in records)
 
 
 class RemoteInput(Dataset):
@@ -20,6 +16,26 @@ class RemoteInput(Dataset):
     @property
     def may_enter_driver(self) -> bool:
         return False
+
+
+class _PendingReports(Dataset):
+    """Keeps a job's output alive only until somebody has fetched its reports."""
+
+    def __init__(self, output: "ClusterDataset") -> None:
+        super().__init__()
+        self._output: ClusterDataset | None = output
+
+    @property
+    def is_at_hand(self) -> bool:
+        return self._output is None
+
+    def records(self, *channels: str) -> list[StoredRecord]:
+        self.settle()
+        return super().records(*channels)
+
+    def settle(self) -> None:
+        if output := self._output:
+            self._records, self._output = output.records(REPORT), None
 
 
 class ClusterDataset(Dataset):
@@ -31,6 +47,7 @@ class ClusterDataset(Dataset):
         self.is_input = False  # the rows of a RemoteInput, cut into records
         self._spool = spool
         self._fetched: set[str] = set()
+        self._pending: list[_PendingReports] = []
 
     @property
     def size(self) -> int:
@@ -45,7 +62,10 @@ class ClusterDataset(Dataset):
         return REPORT in self._fetched
 
     def only_reports(self) -> Dataset:
-        return super().only_reports() if self.is_at_hand else self
+        if self.is_at_hand:
+            return super().only_reports()
+        self._pending.append(_PendingReports(self))
+        return self._pending[-1]
 
     def records(self, *channels: str) -> list[StoredRecord]:
         if missing := {channel for channel in channels if self._may_hold(channel)} - self._fetched:
@@ -75,3 +95,5 @@ class ClusterDataset(Dataset):
                 records.append((key, stored))
         self._records = sorted(records, key=lambda record: record[0])
         self._fetched |= channels
+        while self.is_at_hand and self._pending:
+            self._pending.pop().settle()

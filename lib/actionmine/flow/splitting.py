@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from actionmine.flow import Block, Dataset, Record, Step
+from actionmine.flow.datasets import Dataset
 from actionmine.flow.spool import Held
-from actionmine.flow.steps import ROWS
+from actionmine.flow.steps import ROWS, Block, Record, Step
 from actionmine.flow.tasks import StoredRecord
 
 

@@ -1,7 +1,6 @@
 """What Spark's executors run around a step. It is sent to them by value, as are the modules it imports."""
 
-from collections import Counter
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from mr_jobs.runners import task_start
@@ -17,23 +16,3 @@ def run_task(step_file: str, shuffles: bool, phase: str, lines: Iterable[bytes])
     read, write = job.pick_protocols(0, phase)
     for key, value in (job.map_pairs if phase == "mapper" else job.reduce_pairs)(map(read, lines)):
         yield write(key, value)
-
-
-def key_of(line: bytes) -> str:
-    return line[: line.index(b"\t")].decode()
-
-
-def is_in(channels: Container[str], line: bytes) -> bool:
-    return key_of(line).partition("/")[0] in channels
-
-
-def summarize(report_key: str, lines: Iterable[bytes]) -> Iterator[tuple[Counter[str], list[bytes]]]:
-    """One partition's bytes by channel, and its reports."""
-    sizes: Counter[str] = Counter()
-    reports = []
-    for line in lines:
-        key, size, _ = line.split(b"\t", 2)
-        sizes[key.decode().partition("/")[0]] += int(size)
-        if key.decode() == report_key:
-            reports.append(line)
-    yield sizes, reports
