@@ -24,7 +24,8 @@
   <!-- For `yarn logs`. -->
   <property><name>yarn.log-aggregation-enable</name><value>true</value></property>
 
-  <!-- YARN checks each container's physical and virtual memory, as it does by default. -->
+  <!-- YARN checks each container's physical and virtual memory, unless it takes cgroups to do that. -->
+  <property><name>yarn.nodemanager.resource.memory.enforced</name><value>false</value></property>
   <property><name>yarn.nodemanager.resource.memory-mb</name><value>${place.node-megabytes}</value></property>
   <property><name>yarn.scheduler.minimum-allocation-mb</name><value>256</value></property>
   <property><name>yarn.scheduler.maximum-allocation-mb</name><value>${place.largest-container}</value></property>

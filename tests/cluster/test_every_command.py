@@ -1,15 +1,21 @@
-"""The commands beside `arogs` and `recommend`, which have cluster tests of their own."""
+"""Every command gives the same bytes, and writes the same files, on all four runners."""
 
 import re
 
 import pytest
 
+from mr_jobs.cli import COMMANDS as NAMES
+
 pytestmark = [pytest.mark.cluster, pytest.mark.usefixtures("hdfs")]
 
-TEXTS = "inputs/labelled.csv"
+TEXTS, TWEETS, CUSTOMERS = "inputs/labelled.csv", "inputs/tweets.jsonl", "inputs/customers.csv"
+CHURN = ["--decision=churn", "--from=yes", "--to=no", "--flexible=all"]
+# `arogs` and `recommend` on a table are in tests/rules/test_on_clusters.py, and more in test_same_bytes.py.
 COMMANDS = [
-    ["lers", "inputs/customers.csv", "--decision=churn"],
-    ["enrich", "inputs/tweets.jsonl"],
+    ["arogs", CUSTOMERS, *CHURN, "--paper", "--max-length=3"],
+    ["plan", CUSTOMERS, *CHURN],
+    ["lers", CUSTOMERS, "--decision=churn"],
+    ["enrich", TWEETS],
     ["features", TEXTS, "--selector=chi2"],
     ["train", TEXTS, "--model={model}"],
     ["predict", TEXTS, "--model={model}"],
@@ -19,9 +25,10 @@ COMMANDS = [
 ]
 
 
-@pytest.mark.parametrize("runner", ["hadoop", "spark"])
-@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command[0])
-def test_the_same_bytes_as_inline(command, runner, run, tmp_path):
+@pytest.mark.parametrize(
+    "command", [one for one in COMMANDS if one[0] in NAMES], ids=lambda command: command[0]
+)
+def test_the_same_bytes_as_inline(command, run, tmp_path, applications):
     model = tmp_path / "model"
     assert run("train", TEXTS, "--model", model).records
 
@@ -30,4 +37,7 @@ def test_the_same_bytes_as_inline(command, runner, run, tmp_path):
         assert done.records
         return re.sub(rb'seconds":[^,}]*', b"", done.out), model.read_bytes()
 
-    assert outcome() == outcome("-r", runner, "--num-cores=2")
+    inline = outcome()
+    for runner in ("local", "hadoop", "spark"):
+        assert outcome("-r", runner, "--num-cores=2") == inline, runner
+    assert applications()

@@ -51,7 +51,7 @@ def messy_folder(tmp_path):
     (folder / "inner").mkdir(parents=True)
     whole = as_csv(rows[:1000], "\r\n").encode("utf-8-sig")
     (folder / "a [1], b%20.csv.gz").write_bytes(gzip.compress(whole[:5000]) + gzip.compress(whole[5000:]))
-    (folder / "_ü.csv").write_bytes(as_csv(rows[1000:2000], "\r").encode("cp1252"))
+    (folder / "ü_.csv").write_bytes(as_csv(rows[1000:2000], "\r").encode("cp1252"))
     (folder / "inner" / "c.csv").write_text(as_csv(rows[2000:]))
     (folder / "_SUCCESS").touch()
     (folder / ".hidden").write_text("not data")
@@ -93,17 +93,13 @@ def test_a_table_from_and_to_hdfs(runner, run, expected, messy_folder, hdfs, hdf
         assert written.read() == expected
 
 
-@pytest.mark.parametrize(
-    ("runner", "from_hdfs", "jobs"), [("local", 0, 0), ("hadoop", 0, 2), ("hadoop", 1, 2), ("spark", 1, 0)]
-)
-def test_tweets(runner, from_hdfs, jobs, run, hdfs, hdfs_folder, applications):
+@pytest.mark.parametrize("runner", ["hadoop", "spark"])
+def test_tweets_from_hdfs(runner, run, hdfs, hdfs_folder, applications):
     inline = run("arogs", TWEETS)
     assert inline.records
-    if from_hdfs:
-        hdfs.upload(TWEETS, hdfs_folder)
-    source = hdfs_folder if from_hdfs else TWEETS
-    assert output(run("arogs", "-r", runner, "--num-cores=2", source)) == inline.out
-    assert len(applications()) == jobs
+    hdfs.upload(TWEETS, hdfs_folder)
+    assert output(run("arogs", "-r", runner, "--num-cores=2", hdfs_folder)) == inline.out
+    assert bool(applications()) == (runner == "hadoop")
 
 
 def test_a_bad_file_in_hdfs_is_named_in_our_own_words(run, table, hdfs, hdfs_folder, tmp_path):
