@@ -121,12 +121,20 @@ def test_sets_with_the_same_rows_come_once():
     assert rules.summary[-1] == "Left out 5 that match just the same rows as another."
 
 
-def test_the_sets_that_add_the_most_hits_come_first():
-    frame = planted(0, 5000, 2, 0, lambda q: 0.3 + 0.6 * q[0] - 0.15 * q[1])
-    rules, share = actionmine.lers(frame, decision="y", target="yes"), (frame["y"] == "yes").mean()
-    added = [rule.hits - share * rule.matches for rule in rules]
+def test_sets_come_by_the_hits_that_their_weakest_term_adds():
+    rows = random_rows(0, 3000, signal=0.8)
+    rules, added = actionmine.lers(as_frame(rows), decision="D", target="d1"), []
+    for rule in rules:
+        terms = set(rule.terms.items())
+        others = [naive_miner.count(rows, terms - {term}, "d1") for term in terms]
+        added.append(min(rule.hits - Fraction(rule.matches * hits, matches) for matches, hits in others))
     assert added == sorted(added, reverse=True)
-    assert rules[0].hits < max(rule.hits for rule in rules)
+    assert [rule.hits for rule in rules] != sorted((rule.hits for rule in rules), reverse=True)
+
+
+def test_a_column_that_may_restate_the_decision_is_pointed_out():
+    frame = planted(0, 500, 2, 4, lambda q: q[0] > 1)
+    assert actionmine.lers(frame, decision="y").summary[-1].startswith("'q0' alone tells a class")
 
 
 @pytest.mark.parametrize("options", [{}, {"paper": True}])

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from actionmine import UserError
+from actionmine.base.distinct import compacted
 from actionmine.flow import Engine
 from actionmine.pipelines.calls import opened
 from actionmine.pipelines.lers import LersOptions
@@ -109,3 +110,11 @@ def test_a_thinned_column_is_read_as_a_whole_one_is(kind, cells, monkeypatch):
         monkeypatch.setattr(Engine, "partitions", lambda *_, count=count: 3 * count)
         assert outcome(cells) == expected
     assert max(sizes) < 400
+
+
+@pytest.mark.parametrize("values", [1, 5, 500, 10**6])
+@pytest.mark.parametrize("odd", [None, "rare"])
+def test_compacting_keeps_every_cell_however_rare(values, odd):
+    cells = pl.Series(np.random.default_rng(0).integers(values, size=20_000)).cast(pl.String).scatter(7, odd)
+    assert compacted(cells).cast(pl.String).equals(cells)
+    assert (compacted(cells).dtype == pl.String) == (values == 10**6)

@@ -5,11 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+_GLANCE = 1024  # cells
+
 
 def compacted(cells: pl.Series) -> pl.Series:
     """As an Enum, a byte or two per cell, if its cells repeat enough."""
     if cells.dtype != pl.String or len(cells) < 100:
         return cells
+    if len(cells) >= 8 * _GLANCE:  # a glance spares most columns one of the two passes, or both
+        glanced = cells.gather_every(len(cells) // _GLANCE).drop_nulls()
+        seen = glanced.unique()
+        if len(seen) > 0.97 * _GLANCE and len(seen) > 0.97 * len(glanced):
+            return cells
+        if 0 < 16 * len(seen) <= _GLANCE:
+            coded = cells.cast(pl.Enum(seen), strict=False)
+            if coded.null_count() == cells.null_count():
+                return coded
     distinct = cells.unique().drop_nulls()
     return cells.cast(pl.Enum(distinct)) if 8 * len(distinct) <= len(cells) else cells
 

@@ -34,6 +34,7 @@ class Raising:
 
 class Raised(NamedTuple):
     sets: TermSets
+    merits: np.ndarray  # the hits that a set owes to its weakest term
     narrowed_from: int | None  # the first length that was not searched in full
     repeats: int  # the sets left out for having just the rows of another
 
@@ -75,9 +76,16 @@ def raising_sets(counter: SetCounter, table: CountedTable, wanted: Raising) -> R
             level = _from_the_best(level, terms, counter, table, wanted.target)
         if not len(level.sets):
             break
-    passing = TermSets.concat(found)
-    kept = _without_repeats(passing, counter, table, wanted.target)
-    return Raised(kept, narrowed_from, len(passing) - len(kept))
+    passing = TermSets.concat([TermSets(each.sets, each.hits, each.hits + each.misses) for each in found])
+    kept = _first_with_their_rows(passing, counter, table, wanted.target)
+    merits = np.concatenate([_merits(each) for each in found])
+    return Raised(passing[kept], merits[kept], narrowed_from, len(passing) - len(kept))
+
+
+def _merits(level: _Level) -> np.ndarray:
+    """A set's hits, less those that its rows would have at the best share of the set without one term."""
+    shares = level.subset_hits / (level.subset_hits + level.subset_misses)
+    return level.hits - (level.hits + level.misses) * shares.max(axis=1)
 
 
 def _evidence(level: _Level, place: int) -> np.ndarray:
@@ -95,7 +103,7 @@ def _log_p(level: _Level, place: int, tiny: bool) -> np.ndarray:
     return fisher_log_p(level.hits, level.hits + level.misses, hits, hits + misses, tiny=tiny)
 
 
-def _passing(level: _Level, wanted: Raising, tiny: bool) -> TermSets:
+def _passing(level: _Level, wanted: Raising, tiny: bool) -> _Level:
     places, limits = range(level.sets.shape[1]), wanted.log_p_limits
     # The exact test is slow on large counts, and p is never as low as exp(-2 * (chi-square + 2)).
     least = 0 if limits is None else max(0, -limits[len(places)] / 2 - 2)
@@ -104,7 +112,7 @@ def _passing(level: _Level, wanted: Raising, tiny: bool) -> TermSets:
     if limits is not None:
         for place in places:
             level = level.take(_log_p(level, place, tiny) <= limits[len(places)])
-    return TermSets(level.sets, level.hits, level.hits + level.misses)
+    return level
 
 
 def _can_grow(level: _Level, wanted: Raising, counter: SetCounter) -> np.ndarray:
@@ -134,12 +142,15 @@ def _from_the_best(
     return _Level(sets, hits[0], misses[0], hits[1:].T, misses[1:].T)
 
 
-def _without_repeats(sets: TermSets, counter: SetCounter, table: CountedTable, target: int) -> TermSets:
-    """Of sets with just the same rows, keep that with the fewest terms, and then the fewest letters."""
+def _first_with_their_rows(
+    sets: TermSets, counter: SetCounter, table: CountedTable, target: int
+) -> np.ndarray:
+    """Of sets with just the same rows, the place of the shortest: in terms, and then in letters."""
     names = table.layout.terms
     sizes = (names["attribute"].str.len_chars() + names["value"].str.len_chars().fill_null(0)).to_numpy()
     lengths, letters = (sets.terms != NO_TERM).sum(axis=1), np.append(sizes, 0)[sets.terms].sum(axis=1)
-    sets = sets[np.lexsort([*sets.terms.T[::-1], letters, lengths, sets.matches, sets.hits])]
+    order = np.lexsort([*sets.terms.T[::-1], letters, lengths, sets.matches, sets.hits])
+    sets = sets[order]
     runs = np.cumsum(starts_of_runs(np.column_stack([sets.hits, sets.matches])))
     # Two sets with equal counts have the same rows if their union has as many.
     pairs, later = [np.empty((0, 2), np.int64)], np.arange(len(sets))
@@ -149,8 +160,8 @@ def _without_repeats(sets: TermSets, counter: SetCounter, table: CountedTable, t
         pairs.append(np.column_stack([later - len(pairs), later]))
     earlier, later = np.concatenate(pairs).T
     if not len(later):
-        return sets
+        return order
     own, other = sets.terms[later], sets.terms[earlier]
     other = np.where((other[:, :, None] == own[:, None, :]).any(axis=2), NO_TERM, other)
     shared = counter.count(in_order(np.hstack([own, other])), [target])[:, :2].sum(axis=1)
-    return sets[~np.isin(np.arange(len(sets)), later[shared == sets.matches[later]])]
+    return np.delete(order, later[shared == sets.matches[later]])

@@ -31,7 +31,7 @@ from actionmine.tables.layout import NO_TERM
 from actionmine.tables.options import ColumnOptions
 from actionmine.tweets.options import TweetOptions
 
-Found = tuple[dict[int, TermSets], list[str]]  # by class, and lines for the summary
+Found = tuple[dict[int, TermSets], list[np.ndarray], list[str]]  # sets and their merits by class; notes
 
 _OF_A_CLASS = Support(2, Fraction(1, 100))
 _FEW_ROWS = 100
@@ -81,16 +81,14 @@ def classification_rules(engine: Engine, intake: Intake, options: LersOptions) -
         )
     table = prepared.fold(engine)
     find = _marked if options.is_classical else _raising
-    found, notes = find(engine, table, classes, options)
+    found, merits, notes = find(engine, table, classes, options)
     sets = TermSets.concat([found[code] for code in classes])
     codes = np.repeat(classes, [len(found[code]) for code in classes])
     count = min(len(sets), options.search.top or len(sets))
     summary = [*prepared.summary, *[f"{count:,} rule{'s' * (count != 1)}."] * bool(count), *notes]
-    merits = sets.hits
-    if not options.is_classical:  # the hits beyond those that the class's share would give
-        class_rows = np.array([table.class_rows(code) for code in range(classes[-1] + 1)])
-        merits = sets.hits * table.rows - sets.matches * class_rows[codes]
-    return ClassificationRules(sets, codes, table.layout, summary).in_order(merits)[: options.search.top]
+    return ClassificationRules(sets, codes, table.layout, summary).in_order(np.concatenate(merits))[
+        : options.search.top
+    ]
 
 
 def _marked(engine: Engine, table: CountedTable, classes: list[int], options: LersOptions) -> Found:
@@ -102,9 +100,10 @@ def _marked(engine: Engine, table: CountedTable, classes: list[int], options: Le
             log_p = fisher_log_p(sets.hits, sets.matches, other_hits, other_rows, tiny=table.is_tiny)
             found[code] = sets[log_p <= limits[(sets.terms != NO_TERM).sum(axis=1)]]
             tally[NOT_SIGNIFICANT] += len(sets) - len(found[code])
-    if any(map(len, found.values())):
-        return found, []
-    return found, [why_no_rules(tally, markings[classes[0]], table.rows, options.search.paper)]
+    merits = [found[code].hits for code in classes]
+    if any(map(len, merits)):
+        return found, merits, []
+    return found, merits, [why_no_rules(tally, markings[classes[0]], table.rows, options.search.paper)]
 
 
 def _raising(engine: Engine, table: CountedTable, classes: list[int], options: LersOptions) -> Found:
@@ -126,7 +125,22 @@ def _raising(engine: Engine, table: CountedTable, classes: list[int], options: L
             f"Sets of {min(lengths)} or more terms were too many to try them all, "
             "so only the most promising shorter ones were extended."
         )
-    return {code: each.sets for code, each in zip(classes, raised, strict=True)}, notes
+    found = {code: each.sets for code, each in zip(classes, raised, strict=True)}
+    return found, [each.merits for each in raised], [*notes, *_restating_notes(table, found)]
+
+
+def _restating_notes(table: CountedTable, found: dict[int, TermSets]) -> list[str]:
+    """Such a column may be a true cause or a mere copy, and only the user can tell."""
+    layout, telling = table.layout, set()
+    for code, sets in found.items():
+        certain = sets[(sets.hits == sets.matches) & (sets.terms[:, 1:] == NO_TERM).all(axis=1)]
+        hits = np.bincount(layout.attribute_of[certain.terms[:, 0]], certain.hits)
+        telling |= set(np.flatnonzero(hits >= max(1, table.class_rows(code))).tolist())
+    return [
+        f"{layout.attributes[attribute].name!r} alone tells a class from all others. "
+        "If it only restates the decision, leave it out with --ignore."
+        for attribute in sorted(telling)
+    ]
 
 
 def _min_hits(table: CountedTable, code: int, options: SearchOptions) -> int:

@@ -115,7 +115,7 @@ def _raw_tally(rows: pl.DataFrame, names: Sequence[str], is_weighted: bool) -> p
 
 
 def _merged(tallies: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    return pl.concat(tallies).group_by("column", "cell").sum()
+    return pl.concat(tallies).lazy().group_by("column", "cell").sum().collect(engine="streaming")
 
 
 @dataclass
