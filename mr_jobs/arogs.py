@@ -18,8 +18,15 @@ from mr_jobs.command import Command
 PREPARING = [
     ChainStep(
         "tokenize and label",
-        mapper={"rows": "tweets, parted by the hash of their text, so that copies meet"},
-        reducer={"rows": "one copy of each, with its sentiment, verb and terms"},
+        mapper={
+            "rows": "tweets, parted by the hash of their text, so that copies meet",
+            "blank": "those with no text, for enrich",
+        },
+        reducer={
+            "rows": "one copy of each, with its sentiment, mentions and their tones, or verb and terms",
+            "sample": "the words of the texts with the lowest hashes, in which the driver finds the topics",
+            "blank": "the same",
+        },
     ),
     ChainStep(
         "hold out",  # with --holdout

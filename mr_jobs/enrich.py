@@ -10,7 +10,7 @@ from mr_jobs.command import Command
 
 
 class MREnrich(Command):
-    """Turn tweets into the table that arogs mines: sentiment, verb, keyword and binned counts."""
+    """Turn tweets into the table that arogs mines: sentiment, topics, verb, keyword and binned counts."""
 
     NAME = "enrich"
     EXAMPLE = "actionmine enrich inputs/tweets.jsonl --format csv"

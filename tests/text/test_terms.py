@@ -5,6 +5,7 @@ from actionmine.text.stopwords import NEGATIONS, STOP_WORDS
 from actionmine.text.token_kinds import is_mention, is_number, is_punctuation, is_url, keyword_candidates
 from actionmine.text.tokens import tokenize
 from actionmine.text.vader import vader_lexicon
+from actionmine.text.words import Words
 
 KINDS = {
     is_url: ["http://t.co/x1", "HTTPS://a.b", "united.com", "www.a.de", "bit.ly/x"],
@@ -16,7 +17,7 @@ WORDS = ["late", "late.again", "#fail", "b737", "😀", "don't", "d", "é"]
 
 
 def candidates_of(texts):
-    return keyword_candidates(tokenize(pl.Series(texts, dtype=pl.String))).to_list()
+    return keyword_candidates(Words.from_lists(tokenize(pl.Series(texts, dtype=pl.String)))).to_list()
 
 
 @pytest.mark.parametrize("is_kind", KINDS)
@@ -40,7 +41,7 @@ def test_curly_and_straight_apostrophes_are_one():
 
 def test_texts_without_candidates_keep_their_place():
     assert candidates_of([None, "the", "late", "", "late"]) == [[], [], ["late"], [], ["late"]]
-    assert keyword_candidates(tokenize(pl.Series(["the"]))).dtype == pl.List(pl.String)
+    assert keyword_candidates(Words.from_lists(tokenize(pl.Series(["the"])))).dtype == pl.List(pl.String)
     assert candidates_of([]) == []
 
 

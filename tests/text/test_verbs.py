@@ -3,6 +3,7 @@ import pytest
 
 from actionmine.text.tokens import tokenize
 from actionmine.text.verbs import main_verbs
+from actionmine.text.words import Words
 
 VERBS = {
     "I love this": "love",
@@ -32,7 +33,7 @@ VERBS = {
 
 
 def verbs_of(texts):
-    return main_verbs(tokenize(pl.Series(texts, dtype=pl.String))).to_list()
+    return main_verbs(Words.from_lists(tokenize(pl.Series(texts, dtype=pl.String)))).to_list()
 
 
 @pytest.mark.parametrize(("text", "verb"), VERBS.items())
@@ -46,5 +47,7 @@ def test_a_verb_does_not_depend_on_the_texts_around_it():
 
 
 def test_missing_tokens_and_empty_batches():
-    assert main_verbs(pl.Series([None, ["I", "ran"]], dtype=pl.List(pl.String))).to_list() == [None, "run"]
+    assert main_verbs(
+        Words.from_lists(pl.Series([None, ["I", "ran"]], dtype=pl.List(pl.String)))
+    ).to_list() == [None, "run"]
     assert verbs_of([]) == []

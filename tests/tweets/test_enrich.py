@@ -59,9 +59,13 @@ def entropy(counts):
 def test_a_tweets_keyword_is_its_most_informative_term(decision):
     from actionmine.text.token_kinds import keyword_candidates
     from actionmine.text.tokens import tokenize
+    from actionmine.text.words import Words
 
     table = actionmine.enrich(EXAMPLE, keywords=12, decision=decision)
-    terms, classes = keyword_candidates(tokenize(table["text"])).to_list(), table[decision].to_list()
+    terms, classes = (
+        keyword_candidates(Words.from_lists(tokenize(table["text"]))).to_list(),
+        table[decision].to_list(),
+    )
 
     def remaining_entropy(term):
         present = Counter(label for label, own in zip(classes, terms, strict=True) if term in own)

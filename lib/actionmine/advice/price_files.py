@@ -14,7 +14,7 @@ from actionmine.base.numbers import MARKS, to_numbers
 from actionmine.flow import ROWS, Engine, Step
 from actionmine.io.intake import open_intake
 from actionmine.io.options import ReadOptions
-from actionmine.tables.columns import Column
+from actionmine.tables.columns import NOT_RAISED, RAISED, TOPICS, Column
 from actionmine.tables.decimal_marks import Profile, settle_decimal_marks
 from actionmine.tables.layout import Layout
 
@@ -52,11 +52,12 @@ class PriceFiles:
         benefit, max_cost = (
             float(x) if isinstance(x, Fraction) else None for x in (options.benefit, options.max_cost)
         )
+        rows = {name: list(_by_topic(name, given, layout)) for name, given in self._rows.items()}
         return Pricing(
             layout,
-            _costs(self._rows["costs"], names, layout),
-            _utilities(self._rows["utilities"], names),
-            _steps(self._rows["meta_actions"], names),
+            _costs(rows["costs"], names, layout),
+            _utilities(rows["utilities"], names),
+            _steps(rows["meta_actions"], names),
             benefit,
             max_cost,
             worth,
@@ -83,6 +84,9 @@ def _read(option: str, table: Any, decimal: str | None) -> list[Row]:
         )
     *names, cells = (_AS_TYPED.clean(frame[column]) for column in columns)
     places = [f"{where}, row {number + 1} below the header" for number in range(frame.height)]
+    if "to" in header:  # a topic leads to no value
+        is_topic = names[header.index("attribute")].str.to_lowercase() == TOPICS
+        names[-1] = names[-1].set(is_topic.fill_null(False) & names[-1].is_null(), ANY)
     for column in names:
         if column.has_nulls():
             place = places[column.is_null().arg_true()[0]]
@@ -112,6 +116,29 @@ def _readings(cells: pl.Series, places: list[str], may_forbid: bool) -> Profile:
         raise UserError(f"{places[row]}: {cells[row]!r} is no amount. Write one such as 12.50{other}.")
     fits = {mark: Column(cells.name, "numbers", cells, numbers[mark]) for mark in MARKS if not len(odd[mark])}
     return Profile(fits, next(iter(cells.filter(numbers["."] != numbers[","])), None))
+
+
+def _by_topic(option: str, rows: list[Row], layout: Layout) -> Iterator[Row]:
+    """With each row that names `topics` and a topic, by its name or a word, put in terms of its column."""
+    topics, key_of = (
+        [column for column in layout.attributes if column.kind == "topic"],
+        layout.spelling.key_of,
+    )
+    known = {key_of(word): column for column in topics for word in column.words}
+    known |= {key_of(column.topic): column for column in topics}
+    place = 1 + _HEADERS[option].index("attribute")
+    for row in rows:
+        attribute, topic, *target, amount = row[place:]
+        if not topics or attribute.lower() != TOPICS:
+            yield row
+            continue
+        if target and target[0].lower() not in (ANY, "none", "null", NOT_RAISED):
+            raise UserError(f"{row[0]}: a topic is only ever removed. Leave `to` empty.")
+        if topic != ANY and key_of(topic) not in known:
+            raise unknown("topic", topic, [column.topic for column in topics], row[0])
+        values = (ANY if topic == ANY else RAISED, *[NOT_RAISED] * len(target))
+        for column in topics if topic == ANY else [known[key_of(topic)]]:
+            yield (*row[:place], column.name, *values, amount)
 
 
 class _Names:

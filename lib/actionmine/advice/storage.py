@@ -19,9 +19,10 @@ from actionmine.effects.possible import Possible
 from actionmine.io.envelope import Envelope
 from actionmine.rules.aims import Aim
 from actionmine.rules.batches import COUNTS, RuleBatch
-from actionmine.tables.columns import Column, Kind
+from actionmine.tables.columns import TOPICS, Column, Kind
 from actionmine.tables.layout import NO_TERM, Layout
 from actionmine.tweets.recipe import TweetRecipe
+from actionmine.tweets.topics.topic import HIGHEST_BAR, LOWEST_BAR, Topic
 
 _REMEDY = "Write one with `actionmine arogs ... --save FILE`."
 ENVELOPE = Envelope("rules", 2, _REMEDY)
@@ -58,12 +59,24 @@ class _Column(Struct, omit_defaults=True):
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
 
 
+class _Topic(Struct):
+    name: str
+    words: list[str]
+    keys: Annotated[list[str], Meta(min_length=1)]
+    bar: Annotated[int, Meta(ge=LOWEST_BAR, le=HIGHEST_BAR)]
+
+
 class _Tweets(Struct):
     text_column: str
     label_column: str | None
     levels: Literal[3, 5]
     keywords: list[str]
     model: msgspec.Raw  # a whole model file, or null
+    # The defaults are what version 1 means.
+    cleans: bool = False
+    uses_built_in: bool = False
+    derives: tuple[Literal["keyword", "topics", "verb"], ...] = ("keyword", "verb")
+    topics: tuple[_Topic, ...] = ()
 
 
 class _Prices(Struct):
@@ -104,11 +117,7 @@ class _Body(Struct):
 def to_bytes(rules: MinedRules) -> bytes:
     layout, batch, recipe, pricing = rules.layout, rules.batch, rules.tweets, rules.pricing
     width = int(batch.lengths.max(initial=1))  # padding depends on how the work was divided
-    tweets = prices = None
-    if recipe:
-        model = msgspec.Raw(recipe.model.to_bytes().strip() if recipe.model else b"null")
-        levels: Literal[3, 5] = 5 if recipe.levels == 5 else 3
-        tweets = _Tweets(recipe.text_column, recipe.label_column, levels, list(recipe.keywords), model)
+    tweets, prices = _stored_recipe(recipe) if recipe else None, None
     measures = {column.name: column.to_numpy() for column in batch.measures.drop("steps", strict=False)}
     if pricing:
         steps = [(name, cost, list(changes)) for name, cost, changes in pricing.meta_actions]
@@ -157,6 +166,21 @@ def _stored_column(column: Column) -> _Column:
     return _Column(column.name, column.kind, column.values.to_list(), keys, mark, order)
 
 
+def _stored_recipe(recipe: TweetRecipe) -> _Tweets:
+    derives: Any = tuple(sorted(recipe.derives))
+    return _Tweets(
+        recipe.text_column,
+        recipe.label_column,
+        5 if recipe.levels == 5 else 3,
+        list(recipe.keywords),
+        msgspec.Raw(recipe.model.to_bytes().strip() if recipe.model else b"null"),
+        recipe.cleans,
+        recipe.uses_built_in,
+        derives,
+        tuple(_Topic(t.name, list(t.words), list(t.keys), t.bar) for t in recipe.topics),
+    )
+
+
 def _stored_forecast(forecast: Forecast) -> _Forecast:
     model = forecast.model
     return _Forecast(
@@ -191,7 +215,10 @@ def _require(holds: object, what: str) -> None:
 
 
 def _mined_rules(body: _Body) -> MinedRules:
-    columns = tuple(map(_column, body.attributes))
+    recipe = _recipe(body.tweets) if body.tweets else None
+    topics = {topic.column.name: topic.column for topic in (recipe.topics if recipe else ())}
+    _require(all(c.name in topics for c in (body.decision, *body.attributes) if c.kind == "topic"), "topics")
+    columns = tuple(topics[c.name] if c.kind == "topic" else _column(c) for c in body.attributes)
     spelling = Spelling(tuple(body.missing), body.case_sensitive)
     layout = Layout(_column(body.decision), columns, body.stable_count, spelling)
     names = {column.name for column in (layout.decision, *columns)}
@@ -205,7 +232,6 @@ def _mined_rules(body: _Body) -> MinedRules:
     pricing = _pricing(body.prices, layout) if body.prices else None
     before, after = _terms(body.before, body.after, layout)
     batch = RuleBatch(before, after, _measures(body.measures, len(after), pricing, bool(forecast)))
-    recipe = _recipe(body.tweets) if body.tweets else None
     aim = Aim(layout.decision, sources, targets)
     return MinedRules(batch, layout, aim, recipe, body.settings, pricing=pricing, forecast=forecast)
 
@@ -257,7 +283,21 @@ def _recipe(stored: _Tweets) -> TweetRecipe:
         from actionmine.sentiment.learn.model_file import Model
 
         model = Model.from_bytes(bytes(stored.model), "its model")
-    return TweetRecipe(stored.text_column, stored.label_column, model, stored.levels, tuple(stored.keywords))
+    topics = tuple(Topic(t.name, tuple(t.words), tuple(t.keys), t.bar) for t in stored.topics)
+    _require(len({topic.name for topic in topics}) == len(topics), "topics")
+    _require(stored.cleans or not (stored.uses_built_in or TOPICS in stored.derives), "topics")
+    _require(TOPICS in stored.derives or not topics, "topics")
+    return TweetRecipe(
+        stored.text_column,
+        stored.label_column,
+        model,
+        stored.levels,
+        tuple(stored.keywords),
+        stored.cleans,
+        stored.uses_built_in,
+        frozenset(stored.derives),
+        topics,
+    )
 
 
 def _pricing(stored: _Prices, layout: Layout) -> Pricing:

@@ -54,6 +54,8 @@ class Search:
             plain = [(a,) for a in self.flexible] if count == 1 else self._extended(worked, found)
             merits: dict[Changes, float] = {}
             for changed, kept in sorted({*interacting, *((changed, ()) for changed in (*plain, *tied))}):
+                if sum(self._study.layout.attributes[a].kind == "topic" for a in changed) > 1:
+                    continue  # two troubles at once would only repeat the rule of each
                 for changes, merit in self._promising(changed, kept, changed in tied):
                     merits[changes] = max(merit, merits.get(changes, 0))
             # Changes that only work together come first, since no shorter rule stands in for them.

@@ -1,5 +1,6 @@
 """`enrich`: tweets in, the table that is mined out."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,10 +15,12 @@ from actionmine.io.results import Result
 from actionmine.pipelines.calls import records_of
 from actionmine.pipelines.preparation import prepare
 from actionmine.report.summaries import with_table_report
+from actionmine.sentiment.learn.model_file import PROBABILITY
+from actionmine.tables.columns import TOPICS
 from actionmine.tables.options import ColumnOptions
 from actionmine.tweets.columns import ID, is_tweets
 from actionmine.tweets.options import TweetOptions
-from actionmine.tweets.recipe import KEYWORD, SENTIMENT, TEXT, VERB
+from actionmine.tweets.recipe import CHANCE, KEYWORD, SENTIMENT, TEXT, VERB
 from actionmine.tweets.steps import WriteTable
 
 
@@ -41,10 +44,18 @@ def enrich_tweets(engine: Engine, intake: Intake, options: EnrichOptions) -> Res
         raise UserError(
             f"Name the tweets' text with --text-column. The columns are: {', '.join(intake.columns[:30])}."
         )
-    prepared = prepare(engine, intake, options.columns, options.tweets)
-    assert prepared.recipe
-    layout, read = prepared.layout, prepared.origins
-    shown = list(dict.fromkeys([*([ID] if ID in read else []), TEXT, SENTIMENT, VERB, KEYWORD, *read]))
-    step = WriteTable(shown, [layout.decision, *layout.attributes], prepared.recipe, layout.spelling)
+    prepared = prepare(engine, intake, options.columns, options.tweets, use="table")
+    layout, recipe, read = prepared.layout, prepared.recipe, prepared.origins
+    assert recipe
+    has_chance = recipe.uses_built_in or (recipe.cleans and recipe.model and recipe.model.calibration)
+    derived = [SENTIMENT, *[CHANCE] * bool(has_chance), *recipe.derives & {TOPICS}, VERB, KEYWORD]
+    shown = {name: name for name in [*([ID] if ID in read else []), TEXT, *derived, *read]}
+    if has_chance:
+        shown[CHANCE] = f"{SENTIMENT}_{PROBABILITY}" if PROBABILITY in read else PROBABILITY
+    step = WriteTable(shown, [layout.decision, *layout.attributes], recipe, layout.spelling)
     table = engine.run(step, prepared.rows)
-    return with_table_report(Result(lambda: table.values(ROWS), prepared.summary), options.report)
+
+    def flat() -> Iterator[pl.DataFrame]:
+        return (rows.with_columns(pl.col(pl.List(pl.String)).list.join("; ")) for rows in table.values(ROWS))
+
+    return with_table_report(Result(lambda: table.values(ROWS), prepared.summary, flat), options.report)

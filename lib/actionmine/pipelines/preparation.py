@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from actionmine.counting.tables import CountedTable, counted_table
 from actionmine.flow import Dataset, Engine
 from actionmine.io.intake import Intake
 from actionmine.io.results import reading_summary
-from actionmine.tables.columns import Column
+from actionmine.tables.columns import TOPICS, Column
 from actionmine.tables.decimal_marks import settle_decimal_marks
 from actionmine.tables.folding import FoldRows
 from actionmine.tables.holdout import Holdout, HoldOutRows
@@ -23,7 +24,14 @@ from actionmine.tables.profile import ROWS_READ, Profiler
 from actionmine.tables.roles import ColumnRequest, Roles, assign_roles
 from actionmine.tweets.columns import TweetColumns, is_tweets
 from actionmine.tweets.options import TweetOptions
-from actionmine.tweets.recipe import KEYWORD, TEXT, TweetRecipe
+from actionmine.tweets.recipe import KEYWORD, SENTIMENT, TEXT, VERB, TweetRecipe
+
+# Of tweets, advice is on their topics, rules are on the paper's columns, and their table shows both.
+Use = Literal["advice", "rules", "table"]
+
+_SAME_JUDGE = (
+    "Labels and topics both come from the texts' tone, which overstates effects. People's labels do not."
+)
 
 
 @dataclass
@@ -38,7 +46,7 @@ class Prepared:
     def fold(self, engine: Engine, classes: np.ndarray | None = None) -> CountedTable:
         if not self.layout.attributes:
             raise UserError("No column is left to mine: each is empty, or nearly all its values differ.")
-        complete = self.recipe.add_keyword if self.recipe else None
+        complete = self.recipe.complete if self.recipe else None
         folded = engine.run(FoldRows(self.layout, complete, classes), self.rows)
         return counted_table(engine, self.layout, folded, self.rows_read)
 
@@ -49,11 +57,14 @@ def prepare(
     options: ColumnOptions,
     tweets: TweetOptions,
     holdout: Holdout | None = None,
+    use: Use = "rules",
 ) -> Prepared:
     if is_tweets(intake, tweets):
-        return _prepare_tweets(engine, intake, options, tweets, holdout)
-    if tweets.label_column or tweets.model:
-        raise UserError("--label-column and --model are for tweets. Name their text with --text-column.")
+        return _prepare_tweets(engine, intake, options, tweets, holdout, use)
+    if tweets.label_column or tweets.model or tweets.names_topics:
+        raise UserError(
+            "--label-column, --model and --topics are for tweets. Name their text with --text-column."
+        )
     return _prepare_table(engine, intake, options, holdout)
 
 
@@ -85,35 +96,49 @@ def _prepare_tweets(
     column_options: ColumnOptions,
     options: TweetOptions,
     holdout: Holdout | None,
+    use: Use,
 ) -> Prepared:
-    from actionmine.tweets.steps import TWEETS_READ, ChooseKeywords, LabelTweets
+    from actionmine.tweets.choices import language_note, recipe_for, with_topics
+    from actionmine.tweets.labelling import BLANKS, TWEETS_READ, LabelTweets
+    from actionmine.tweets.steps import ChooseKeywords
+    from actionmine.tweets.topics.topic import NO_TOPIC
 
     spelling = intake.spelling
     inputs = TweetColumns(intake, options)
-    roles = inputs.roles(column_options)
-    if options.model and options.label_column:
-        raise UserError("--label-column and --model both give the sentiment. Choose one.")
-    model = None
-    if options.model:
-        from actionmine.sentiment.learn.model_file import load_model
-
-        model = load_model(options.model)
-    recipe = TweetRecipe(inputs.origins[TEXT], options.label_column, model, options.sentiment_levels)
+    roles = inputs.roles(column_options, asks_topics=use == "advice" and not options.paper)
+    derives = {VERB, KEYWORD, TOPICS} & set(roles.names)
+    if use == "table" or options.paper:
+        derives |= {VERB, KEYWORD} if options.paper else {VERB, KEYWORD, TOPICS}
+    recipe = recipe_for(options, inputs.origins[TEXT], derives)
     tweets = engine.read(intake, list(dict.fromkeys(inputs.origins.values())))
-    label = LabelTweets(
-        inputs.origins, recipe, spelling, options.counts_copies, holdout, engine.partitions(tweets)
-    )
+    keeps_blanks, parts = use == "table" and not options.paper, engine.partitions(tweets)
+    label = LabelTweets(inputs.origins, recipe, spelling, options.counts_copies, keeps_blanks, holdout, parts)
     rows = engine.run(label, tweets)
     # A tweet's own columns are always mined, however many values they have.
-    requests = [replace(request, is_named=True) for request in roles.requests if request.name != KEYWORD]
+    requests = [replace(r, is_named=True) for r in roles.requests if r.name not in (KEYWORD, TOPICS)]
     columns, tally, notes = _profile(engine, intake, column_options, requests, rows, with_empty=False)
+    tally += rows.tally()
+    if tally[BLANKS]:
+        notes.append(f"Tweets with no text, and so no label of ours: {tally[BLANKS]:,}.")
+    notes += language_note(recipe, tally, options)
     if KEYWORD in roles.names and options.keywords:
         choose = ChooseKeywords(
             columns[roles.decision.name], spelling, options.keywords, engine.partitions(rows)
         )
-        recipe = replace(recipe, keywords=choose.keywords(engine.run(choose, rows)))
-        columns[KEYWORD] = Column.of_words(KEYWORD, recipe.keywords)
-    tally += rows.tally()
+        keywords, candidates = choose.keywords(engine.run(choose, rows))
+        recipe = replace(recipe, keywords=keywords)
+        columns[KEYWORD] = replace(Column.of_words(KEYWORD, keywords), chosen_from=candidates)
+    if TOPICS in derives:
+        recipe, topic_notes = with_topics(recipe, rows, options)
+        notes += topic_notes
+    if TOPICS in roles.names:
+        recipe = replace(recipe, topics=recipe.topics or (NO_TOPIC,))
+        columns |= {topic.column.name: topic.column for topic in recipe.topics}
+        topics = (ColumnRequest(topic.column.name) for topic in recipe.topics)
+        roles = replace(roles, attributes=(*roles.attributes, *topics))
+        is_ours = not (recipe.label_column or recipe.model)
+        if is_ours and roles.decision.name == SENTIMENT and NO_TOPIC not in recipe.topics:
+            notes.append(_SAME_JUDGE)
     summary = [*reading_summary(tally[TWEETS_READ], tally), *notes, *inputs.unused_label_note()]
     return Prepared(
         rows, _layout(roles, columns, spelling), tally[ROWS_READ], summary, recipe, inputs.origins

@@ -25,6 +25,7 @@ from actionmine.pipelines.preparation import Prepared, prepare
 from actionmine.pipelines.rule_set import RuleSet
 from actionmine.rules.aims import UNWANTED, WANTED, Aim, Classes
 from actionmine.rules.batches import RuleBatch
+from actionmine.tables.columns import TOPICS
 from actionmine.tables.holdout import Holdout
 from actionmine.tables.layout import Layout
 from actionmine.tables.options import ColumnOptions
@@ -95,7 +96,8 @@ class Question:
     ) -> RuleSet:
         recipe, layout, pricing = self.prepared.recipe, self.layout, self.pricing
         rules = with_gain_intervals(rules)
-        if recipe and recipe.uses_vader and layout.decision.name == SENTIMENT:
+        is_from_words = recipe and (recipe.uses_vader or recipe.uses_built_in) and recipe.derives - {TOPICS}
+        if is_from_words and layout.decision.name == SENTIMENT:
             rules = rules.with_columns(circular=_changes_lexicon_word(rules, layout))
         summary = [
             *self.prepared.summary,
@@ -111,7 +113,7 @@ def ask(engine: Engine, intake: Intake, options: ActionOptions) -> Question:
     price_files = PriceFiles(options.prices, options.columns.decimal)
     holdout = Holdout(options.rules.holdout, options.rules.seed) if options.rules.holdout else None
     columns, unmined, unheld = _with_unmined(intake, options)
-    prepared = prepare(engine, intake, columns, options.tweets, holdout)
+    prepared = prepare(engine, intake, columns, options.tweets, holdout, "advice")
     layout = prepared.layout
     aim = Aim.of(layout, *wanted_change, ", among the rows that --holdout leaves to mine" * bool(holdout))
     if layout.stable_count == len(layout.attributes):
@@ -125,7 +127,7 @@ def ask(engine: Engine, intake: Intake, options: ActionOptions) -> Question:
             raise UserError(
                 f"--benefit: the column {name!r} holds no amounts. Name one that does, or give a number."
             )
-    derived = (VERB, KEYWORD, *prepared.origins) if prepared.recipe else ()
+    derived = (VERB, KEYWORD, TOPICS, *prepared.origins) if prepared.recipe else ()
     used = {*numbers, layout.decision.name, *prepared.origins.values()} - unheld
     return Question(
         options,

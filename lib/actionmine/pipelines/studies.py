@@ -74,7 +74,7 @@ class Groundwork:
 @contextmanager
 def groundwork(engine: Engine, question: Question) -> Iterator[Groundwork]:
     prepared, layout = question.prepared, question.layout
-    complete = prepared.recipe.add_keyword if prepared.recipe else None
+    complete = prepared.recipe.complete if prepared.recipe else None
     draw = DrawSample(layout, question.aim, engine.partitions(prepared.rows), complete)
     coded = engine.run(draw, prepared.rows)
     sample, held = draw.samples(coded)

@@ -25,12 +25,13 @@ class Style:
     separator: str
     no_value: str = ""
     unchanged: str = ""  # for a flexible term that stays, if not written as a change
+    topic: str = ""  # for the removal of a topic, which takes its name alone
     is_json: bool = False
 
 
-NOTATION = Style("({}, {})", "({}, {}→", "{})", " ∧ ", unchanged="({}, {})")
+NOTATION = Style("({}, {})", "({}, {}→", "{})", " ∧ ", unchanged="({}, {})", topic="(topics, {}→∅)")
 CONDITIONS = Style("{} = {}", "", "", ", ")
-CHANGES = Style("", "{}: {} → ", "{}", "; ", no_value="any", unchanged="{} stays {}")
+CHANGES = Style("", "{}: {} → ", "{}", "; ", no_value="any", unchanged="{} stays {}", topic="fix {}")
 JSON_CONDITIONS = Style("{}:{}", "", "", ",", is_json=True)
 JSON_CHANGES = Style("", '{"attribute":{},"from":{},', '"to":{}}', ",", is_json=True)
 
@@ -50,9 +51,14 @@ def spell(layout: Layout, style: Style, after: np.ndarray, before: np.ndarray | 
     terms = layout.terms[np.flatnonzero(is_used)]
     names, values = (as_json(terms[c]) if style.is_json else terms[c] for c in ("attribute", "value"))
     values = values.fill_null(style.no_value)
-    starts = pl.concat([_fill(form, names, values) for form in (style.stable, style.source, style.unchanged)])
+    forms = [_fill(form, names, values) for form in (style.stable, style.source, style.unchanged)]
+    ends = _fill(style.target, values)
+    if style.topic:
+        is_topic = pl.Series(layout.is_topic[is_used])
+        forms[1], ends = _fill(style.topic, values).zip_with(is_topic, forms[1]), ends.set(is_topic, "")
+    starts = pl.concat(forms)
     starts = pl.concat([starts, style.separator + starts, pl.Series([""])])
-    ends = pl.concat([_fill(style.target, values), pl.Series([""])])
+    ends = pl.concat([ends, pl.Series([""])])
     pieces, has_started = [], np.zeros(len(after), np.int32)
     for place in places:
         old, new, shown, stable = (a[:, place] for a in (before, after, is_shown, is_stable))
@@ -63,6 +69,13 @@ def spell(layout: Layout, style: Style, after: np.ndarray, before: np.ndarray | 
             pieces.append(ends.gather(np.where(is_change, number_of[new], len(terms))))
         has_started |= shown
     return pl.select(pl.concat_str(pieces)).to_series()
+
+
+def topic_words(layout: Layout, after: np.ndarray, before: np.ndarray) -> pl.Series:
+    """For each row of terms, a list of the words of the topics that it removes; null if it removes none."""
+    removed = np.where(layout.is_topic[after] & (after != before), layout.attribute_of[after], -1).tolist()
+    words = [[word for a in row if a >= 0 for word in layout.attributes[a].words] or None for row in removed]
+    return pl.Series("words", words, pl.List(pl.String))
 
 
 def _fill(template: str, *fields: pl.Series) -> pl.Series:

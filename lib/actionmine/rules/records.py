@@ -8,7 +8,7 @@ import polars as pl
 
 from actionmine.rules import notation
 from actionmine.rules.batches import COUNTS, RuleBatch
-from actionmine.rules.notation import json_lines, spell
+from actionmine.rules.notation import json_lines, spell, topic_words
 from actionmine.rules.wording import shown_effect, shown_shares
 from actionmine.tables.layout import Layout
 
@@ -16,12 +16,13 @@ _MEASURES = ("support", "confidence", "uplift")
 _HELD_OUT = (*COUNTS, "gain", "effect", "p")
 _ESTIMATES = ("reach", "effect", "effect_low", "effect_high", "converted")
 _OPTIONAL = ("cost", "profit", "profit_per_object", "steps", "circular", "approximate", "partitions")
+_WORDS_SHOWN = 5  # of a topic, on a terminal
 
 
 class Change(NamedTuple):
     attribute: str
     source: str | None  # None where ARoGS leaves it open
-    target: str
+    target: str | None  # None for a topic, which is removed
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Rule:
     effect_interval: tuple[float, float] | None = None
     converted: float | None = None
     rank: int | None = None  # in a plan
+    words: list[str] | None = None  # of the topics that it removes
 
     @classmethod
     def from_record(cls, record: dict[str, Any], text: str) -> Self:
@@ -80,6 +82,7 @@ def record_lines(batch: RuleBatch, layout: Layout, decision: dict[str, str]) -> 
         "converted",
     ]
     measures = batch.measures.select(
+        *_words(batch, layout),
         *["rank"] * batch.has("rank"),
         *estimates * batch.has("effect"),
         *_MEASURES,
@@ -99,6 +102,11 @@ def record_lines(batch: RuleBatch, layout: Layout, decision: dict[str, str]) -> 
     )
 
 
+def _words(batch: RuleBatch, layout: Layout) -> list[pl.Series]:
+    """A column, if topics were mined."""
+    return [topic_words(layout, batch.after, batch.before)] if layout.is_topic.any() else []
+
+
 def _in_words(batch: RuleBatch, layout: Layout) -> dict[str, pl.Series]:
     return {
         "stable": spell(layout, notation.CONDITIONS, batch.after, batch.before),
@@ -114,7 +122,7 @@ def flat_frame(batch: RuleBatch, layout: Layout, decision: dict[str, str]) -> pl
         **_in_words(batch, layout),
     ).select(
         *["rank"] * batch.has("rank"),
-        *("rule", "stable", "changes", "decision", *_ESTIMATES * batch.has("effect")),
+        *("rule", "stable", "changes", *_words(batch, layout), "decision", *_ESTIMATES * batch.has("effect")),
         *(*_MEASURES, "gain", "gain_low", "gain_high", *COUNTS),
         *(name for name in [*(f"held_{name}" for name in _HELD_OUT), *_OPTIONAL] if name in columns),
     )
@@ -133,6 +141,9 @@ def readable_frame(batch: RuleBatch, layout: Layout, decision: dict[str, str]) -
         rule += pl.when("circular").then(pl.lit("  [circular]")).otherwise(pl.lit(""))
     if "steps" in columns:
         rule += ("  by " + pl.col("steps").list.join(", ")).fill_null("")
+    for lists in _words(batch, layout):
+        shown = lists.list.head(_WORDS_SHOWN).list.join(", ")
+        rule += pl.when(lists.list.len() > 1).then("  [" + shown + "]").otherwise(pl.lit(""))
     prices = [pl.col(name).round(2) for name in ("cost", "profit") if name in columns]
     if batch.has("effect"):
         return batch.measures.select(*_readable_estimates(batch, decision), *prices, rule.alias("change"))

@@ -16,6 +16,9 @@ from actionmine.tables.dates import days_in, show_date
 
 Kind = Literal["text", "words", "numbers", "intervals", "topic"]
 
+TOPICS = "topics"  # the attribute that all topics print as
+NOT_RAISED, RAISED = "not raised", "raised"
+
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -29,6 +32,7 @@ class Column:
     decimal_mark: str = "."
     chosen_from: int = 0  # how many candidates the labels picked its values from, or the column itself
     date_order: str | None = None  # then its numbers are days, and cells are read as dates in this order
+    words: tuple[str, ...] = ()  # a topic's
 
     @classmethod
     def of_cuts(cls, name: str, cuts: Sequence[float], notation: str) -> Self:
@@ -49,6 +53,16 @@ class Column:
         """Words that are matched as they are, even `null`."""
         values = pl.Series(sorted(words), dtype=pl.String)
         return cls(name, "words", values, values)
+
+    @classmethod
+    def of_topic(cls, topic: str, words: Sequence[str] = ()) -> Self:
+        """Its cells are Boolean."""
+        values = pl.Series([NOT_RAISED, RAISED])
+        return cls(f"{TOPICS}: {topic}", "topic", values, values, words=tuple(words))
+
+    @property
+    def topic(self) -> str:
+        return self.name.removeprefix(f"{TOPICS}: ")
 
     def __len__(self) -> int:
         return len(self.values)
@@ -91,7 +105,9 @@ class Column:
             starts = self.values.str.extract(r"^[(\[](.+),.+[)\]]$").cast(pl.Float64, strict=False)
             if not starts.has_nulls():  # binned before it got here
                 return 1 + int(starts.arg_sort()[0 if end == "lowest" else -1])
-        if self.kind != "intervals" and (code := int(self.encode(pl.Series([typed]), spelling)[0])):
+        if self.kind not in ("intervals", "topic") and (
+            code := int(self.encode(pl.Series([typed]), spelling)[0])
+        ):
             return code
         ends = ["lowest", "highest"] if self.kind == "intervals" else []
         raise unknown(f"{self.name!r} {kind}", typed, [*self.values.head(10_000), *ends], where)
@@ -109,6 +125,15 @@ def encode_columns(
     columns: Sequence[Column], cells: Sequence[pl.Series], spelling: Spelling
 ) -> list[np.ndarray]:
     """Each column's raw cells as its codes."""
+    others = [number for number, column in enumerate(columns) if column.kind != "topic"]
+    codes = iter(_codes([columns[n] for n in others], [cells[n] for n in others], spelling) if others else ())
+    return [
+        (raw.cast(pl.UInt8) + 1).fill_null(0).to_numpy() if column.kind == "topic" else next(codes)
+        for column, raw in zip(columns, cells, strict=True)
+    ]
+
+
+def _codes(columns: Sequence[Column], cells: Sequence[pl.Series], spelling: Spelling) -> list[np.ndarray]:
     distinct = DistinctCells(cells)
     column_of = distinct.column_numbers()
     codes = np.zeros(len(column_of), np.uint32)

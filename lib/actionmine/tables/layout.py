@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from actionmine.base.cells import Spelling
-from actionmine.tables.columns import Column
+from actionmine.tables.columns import TOPICS, Column
 
 NO_TERM = -1  # pads the rows of an array of term sets
 
@@ -39,6 +39,11 @@ class Layout:
         attributes = np.repeat(np.arange(len(self.attributes)), np.diff(self.offsets))
         return np.append(attributes, -1).astype(np.int32)
 
+    @cached_property
+    def is_topic(self) -> np.ndarray:
+        """By term, and for NO_TERM."""
+        return np.array([*(column.kind == "topic" for column in self.attributes), False])[self.attribute_of]
+
     def split(self, term: int) -> tuple[int, int]:
         """A term's attribute and code."""
         attribute = int(self.attribute_of[term])
@@ -46,7 +51,10 @@ class Layout:
 
     @cached_property
     def terms(self) -> pl.DataFrame:
-        """By term: `attribute` and `value`, as they print."""
-        names = pl.Series([column.name for column in self.attributes], dtype=pl.String)
-        values = [column.decode(np.arange(len(column) + 1)) for column in self.attributes]
+        """By term: `attribute` and `value`, as they print. A topic is a value where it is raised."""
+        names = pl.Series([TOPICS if c.kind == "topic" else c.name for c in self.attributes], dtype=pl.String)
+        values = [
+            pl.Series([None, None, c.topic]) if c.kind == "topic" else c.decode(np.arange(len(c) + 1))
+            for c in self.attributes
+        ]
         return pl.DataFrame({"attribute": names.gather(self.attribute_of[:-1]), "value": pl.concat(values)})

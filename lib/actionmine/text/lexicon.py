@@ -130,7 +130,7 @@ class Lexicon:
 @cache
 def english_lexicon() -> Lexicon:
     word, tag, base = pl.col("word"), pl.col("tag"), pl.col("base")
-    tags = _read_tags()
+    tags = read_tags()
     names = tags.filter(tag == "NNP")["word"].str.to_lowercase()
     tagged_verb = tag.str.starts_with("VB").fill_null(False)
     table = (
@@ -184,7 +184,8 @@ def _form() -> pl.Expr:
     )
 
 
-def _read_tags() -> pl.DataFrame:
+@cache
+def read_tags() -> pl.DataFrame:
     """Each spelling with its commonest Penn Treebank tag."""
     tags = pl.read_csv(
         package_file("textblob", "en", "en-lexicon.txt"),
@@ -198,13 +199,19 @@ def _read_tags() -> pl.DataFrame:
     return tags.unique("word", keep="last")
 
 
-def _read_verb_forms() -> pl.DataFrame:
-    word, kind, base = pl.col("word"), pl.col("kind"), pl.col("base")
-    entries = pl.read_csv(
+@cache
+def read_inflections() -> pl.DataFrame:
+    """Rows of `word, kind, base`, of the kinds noun, verb, adj and adv. Slashes part several bases."""
+    return pl.read_csv(
         package_file("lemminflect", "resources", "lemma_lu.csv.gz"),
         has_header=False,
         schema=dict.fromkeys(("word", "kind", "base"), pl.String),
     )
+
+
+def _read_verb_forms() -> pl.DataFrame:
+    word, kind, base = pl.col("word"), pl.col("kind"), pl.col("base")
+    entries = read_inflections()
     nouns = entries.filter(kind == "noun")["word"]
     listed = entries.filter(kind == "verb", word.str.contains("^[a-z]+$")).select(
         word, base.str.extract("^([^/]+)"), also_noun=word.is_in(nouns.implode())

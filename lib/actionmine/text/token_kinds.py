@@ -41,9 +41,8 @@ def is_punctuation(token: pl.Expr) -> pl.Expr:
     return _is_any(token, _PUNCTUATION)
 
 
-def keyword_candidates(tokens: pl.Series) -> pl.Series:
+def keyword_candidates(words: Words) -> pl.Series:
     """Each tweet's distinct lower-cased tokens that may be a keyword, in order of first use."""
-    words = Words.from_lists(tokens).with_whole_contractions()
     term = pl.col("terms")
     found = (
         pl.DataFrame({"row": words.rows, "terms": words.lower})

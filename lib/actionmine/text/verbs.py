@@ -79,13 +79,12 @@ _RULES: Sequence[tuple[Form, Sequence[Usage], Sequence[WordClass], Sequence[Word
 _NO_LETTER_OR_DIGIT = r"^[^\p{L}\p{N}]|^https?:"
 
 
-def main_verbs(tokens: pl.Series) -> pl.Series:
+def main_verbs(words: Words) -> pl.Series:
     """The base form of each text's first finite verb, else of its first infinitive or participle, else null.
 
     Be, have, do and the modal verbs never count.
     """
     lexicon = english_lexicon()
-    words = Words.from_lists(tokens).with_whole_contractions()
     codes = lexicon.vocabulary.codes(words.lower)
     parts = lexicon.part[codes]
     unknown = np.flatnonzero(codes == 0)

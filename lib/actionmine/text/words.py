@@ -20,15 +20,17 @@ class Words:
 
     @classmethod
     def from_lists(cls, lists: pl.Series) -> "Words":
+        """From each text's tokens, which may have curly apostrophes."""
         lengths = lists.list.len().fill_null(0).to_numpy()
         written = lists.explode(empty_as_null=False, keep_nulls=False).cast(pl.String)
-        return cls(written, written.str.to_lowercase(), np.repeat(np.arange(len(lists)), lengths), len(lists))
+        rows = np.repeat(np.arange(len(lists)), lengths)
+        return cls(written, written.str.to_lowercase(), rows, len(lists))._with_whole_contractions()
 
     def where(self, keep: np.ndarray) -> "Words":
         mask = pl.Series(keep)
         return Words(self.written.filter(mask), self.lower.filter(mask), self.rows[keep], self.row_count)
 
-    def with_whole_contractions(self) -> "Words":
+    def _with_whole_contractions(self) -> "Words":
         """The tokenizer keeps "don't" whole but cuts "don’t" in three; this gives "don't" for both."""
         marks = (self.lower == _CURLY_APOSTROPHE).arg_true().to_numpy().astype(np.int64)
         marks = marks[(marks > 0) & (marks < len(self.rows) - 1)]

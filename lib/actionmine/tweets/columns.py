@@ -2,6 +2,7 @@
 
 from actionmine.base.errors import UserError, unknown
 from actionmine.io.intake import Intake
+from actionmine.tables.columns import TOPICS
 from actionmine.tables.options import ColumnOptions
 from actionmine.tables.roles import Roles, assign_roles
 from actionmine.tweets.options import TweetOptions
@@ -21,6 +22,7 @@ USUAL_NAMES: dict[str, tuple[str, ...]] = {
     "favorited": ("favorited", "is_favorited"),
 }
 _DERIVED = (SENTIMENT, VERB, KEYWORD)
+_OWN_TOPICS = "input topics"  # an input column that is called what a derived one is
 
 
 def is_tweets(intake: Intake, options: TweetOptions) -> bool:
@@ -42,26 +44,35 @@ class TweetColumns:
     def find(self, typed: str, flag: str) -> str:
         """The table's name for a column that a user names. Any other input column is read from now on."""
         key = self._spelling.key_of(typed)
+        if key == TOPICS:
+            if flag in ("--flexible", "--ignore"):
+                return TOPICS
+            if not (column := self._intake.find(typed)):
+                raise UserError(f"{flag}: topics can only be flexible. Leave them out of it.")
+            self.origins[_OWN_TOPICS] = column
+            return _OWN_TOPICS
         if key in _DERIVED or key in self.origins:
             return key
         if (column := self._intake.find(typed)) is None:
-            raise unknown("column", typed, {*_DERIVED, *self.origins, *self._intake.columns}, flag)
+            raise unknown("column", typed, {*_DERIVED, TOPICS, *self.origins, *self._intake.columns}, flag)
         name = next((name for name, origin in self.origins.items() if origin == column), column)
         self.origins[name] = column
         return name
 
-    def roles(self, options: ColumnOptions) -> Roles:
+    def roles(self, options: ColumnOptions, asks_topics: bool) -> Roles:
+        """With `asks_topics`, topics are flexible unless others are named, and the counts are then stable."""
         fixed = (ID, TEXT, LANG, USER_ID)
         for typed in options.flexible:
             if typed.lower() != "all" and self.find(typed, "--flexible") in (LANG, USER_ID):
                 raise UserError(
                     f"--flexible: {typed!r} cannot be changed. Put it in --stable, or leave it out."
                 )
-        candidates = [
-            *_DERIVED,
-            *(name for name in USUAL_NAMES if name in self.origins and name not in fixed),
-        ]
-        stable = [LANG] if LANG in self.origins else []
+        counts = [name for name in USUAL_NAMES if name in self.origins and name not in fixed]
+        candidates, stable = [*_DERIVED, *counts], [LANG] if LANG in self.origins else []
+        if asks_topics and not options.flexible:
+            candidates = [TOPICS]
+        if TOPICS in (*candidates, *map(self._spelling.key_of, options.flexible)):
+            stable += counts
         roles = assign_roles(options, options.decision or SENTIMENT, self.find, candidates, stable)
         if roles.decision.name == KEYWORD:
             raise UserError("--decision: keywords are chosen for the decision, so name another column.")

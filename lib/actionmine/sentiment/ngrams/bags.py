@@ -78,11 +78,7 @@ class Bags:
 
     def lists(self) -> pl.Series:
         """Each text's terms, as a List(String) series."""
-        if not len(self):
-            return pl.Series("terms", [], pl.List(pl.String))
-        flat = self.vocabulary.gather(self.indices).implode()
-        spans = pl.DataFrame({"start": self.indptr[:-1], "length": np.diff(self.indptr)})
-        return spans.select(terms=pl.lit(flat).list.slice("start", "length")).to_series()
+        return nested(self.vocabulary.gather(self.indices), rows_of(self.indptr), len(self)).alias("terms")
 
     def matrix(self) -> "csr_array":
         from scipy.sparse import csr_array
@@ -103,6 +99,15 @@ def flatten(lists: pl.Series) -> tuple[np.ndarray, pl.Series]:
     flat = lists.filter(lengths > 0).explode().cast(pl.String)
     rows = np.repeat(np.arange(len(lists), dtype=np.int32), lengths)
     return (rows[flat.is_not_null().to_numpy()], flat.drop_nulls()) if flat.has_nulls() else (rows, flat)
+
+
+def nested(items: pl.Series, rows: np.ndarray, height: int) -> pl.Series:
+    """Undoes `flatten`. `rows` must rise."""
+    if not height:
+        return pl.Series(items.name, [], pl.List(items.dtype))
+    starts = np.searchsorted(rows, np.arange(height + 1))
+    spans = pl.DataFrame({"start": starts[:-1], "length": np.diff(starts)})
+    return spans.select(pl.lit(items.implode()).list.slice("start", "length").alias(items.name)).to_series()
 
 
 def encode(strings: pl.Series) -> tuple[pl.Series, np.ndarray]:

@@ -1,0 +1,1 @@
+"""Topics: the things and events that texts speak of as troubles."""

@@ -1,0 +1,81 @@
+"""Topics that a user gives or mends: a name and its words on each line, or a JSON object."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from actionmine.base.errors import UserError
+from actionmine.io.streams import read_text
+from actionmine.sentiment.ngrams.bags import nested
+from actionmine.sentiment.ngrams.token_table import TokenTable
+from actionmine.text.cleaning import clean, parted
+from actionmine.text.lemmas import lemmas
+from actionmine.tweets.topics.topic import Topic
+
+MOST_TOPICS, MOST_WORDS = 200, 20_000
+
+_EXAMPLE = "Write a line such as: bag: bags, luggage, carry on"
+_HEADER = re.compile(r"(?i)\W*(topics?|names?)\W+(key)?(words?|terms?)[\W\d]*(\w*words?[\W\d]*)*")
+_BETWEEN_WORDS = r"[,;|\t，、]"
+
+
+def read_topics(given: str | Mapping[str, Any]) -> tuple[Topic, ...]:
+    """From a file's path, or a mapping from names to words. A topic's name is one of its words."""
+    where = f"--topics {given}" if isinstance(given, str) else "--topics"
+    entries = _entries(read_text(given), where) if isinstance(given, str) else _listed(given, where)
+    by_name: dict[str, list[str]] = {}
+    for name, words in entries:
+        name, *words = clean(pl.Series([name, *words])).str.replace_all(r"\s+", " ")
+        if not name:
+            raise UserError(f"{where}: the words {', '.join(words)} have no name. {_EXAMPLE}")
+        by_name.setdefault(name.casefold(), [name]).extend(filter(None, words))
+    if not by_name:
+        raise UserError(f"{where}: there is no topic. {_EXAMPLE}")
+    if len(by_name) > MOST_TOPICS or sum(map(len, by_name.values())) > MOST_WORDS:
+        raise UserError(f"{where}: the limit is {MOST_TOPICS} topics, with {MOST_WORDS:,} words in all.")
+    return tuple(_topic(words) for words in by_name.values())
+
+
+def topic_lines(topics: Sequence[Topic]) -> bytes:
+    return "".join(f"{topic.name}: {', '.join(topic.words)}\n" for topic in topics).encode()
+
+
+def _topic(words: list[str]) -> Topic:
+    tokens = TokenTable.of(parted(pl.Series(words)))
+    forms = lemmas(tokens.lower)["lemma"].gather(tokens.codes)
+    keys = nested(forms, tokens.rows, len(words)).list.join(" ")
+    shown = tuple(dict.fromkeys(word.lower() for word in words[1:] or words))
+    return Topic(words[0], shown, tuple(dict.fromkeys(filter(None, keys))))
+
+
+def _listed(given: Mapping[Any, Any], where: str) -> Iterable[tuple[str, list[str]]]:
+    for name, words in given.items():
+        words = re.split(_BETWEEN_WORDS, words) if isinstance(words, str) else words
+        if not isinstance(words, list | tuple | set) or not all(isinstance(w, str) for w in (name, *words)):
+            raise UserError(f"{where}: {name!r} needs a list of words.")
+        yield name, sorted(words) if isinstance(words, set) else list(words)
+
+
+def _entries(text: str, where: str) -> Iterable[tuple[str, list[str]]]:
+    if text.lstrip().startswith(("{", "[")):
+        try:
+            return _listed(msgspec.json.decode(text, type=dict), where)
+        except msgspec.DecodeError as error:
+            raise UserError(
+                f"{where}: {error}. In JSON, give an object from names to lists of words."
+            ) from None
+    lines = [line.strip() for line in text.splitlines()]
+    lines = [line for line in lines if line.strip(',;"') and not re.match(r"#(\s|$)|sep=", line)]
+    if lines and _HEADER.fullmatch(lines[0]):
+        lines.pop(0)
+    rows = [re.split(r"[:=：]|" + _BETWEEN_WORDS, line) for line in lines]
+    entries = [
+        (name.strip('" '), [word for cell in cells if (word := cell.strip('"[] '))]) for name, *cells in rows
+    ]
+    # Where no line has a mark between its words, and no name has several lines, spaces part them.
+    if len(dict(entries)) == len(entries) and all(len(words) < 2 for _, words in entries):
+        return [(name, " ".join(words).split()) for name, words in entries]
+    return entries
