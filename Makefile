@@ -6,12 +6,13 @@ EXTRAS ?= dev
 
 setup: .venv/installed-$(EXTRAS)
 
-# The last line compiles the search kernels, so that no command has to.
+# The two commands compile the search kernels, so that no command has to.
 .venv/installed-$(EXTRAS): setup.cfg
 	test -x $(PYTHON) || $(SYSTEM_PYTHON) -m venv .venv
 	$(PYTHON) -m pip install --quiet --editable '.[$(EXTRAS)]'
 	$(PYTHON) -m compileall -q lib mr_jobs
-	$(PYTHON) -m mr_jobs.arogs --quiet inputs/tweets.jsonl > /dev/null
+	$(PYTHON) -m mr_jobs.arogs --quiet --paper inputs/tweets.jsonl > /dev/null
+	$(PYTHON) -m mr_jobs.lers --quiet inputs/tweets.jsonl > /dev/null
 	touch $@
 
 demo: setup

@@ -1,5 +1,6 @@
 """The default of `lers`."""
 
+import random
 from fractions import Fraction
 
 import numpy as np
@@ -77,6 +78,17 @@ def test_shuffled_labels_give_nothing_in_nine_runs_of_ten():
     assert "beyond chance" in min(runs, key=len).summary[-1]
 
 
+def test_keywords_picked_by_random_labels_give_nothing():
+    rng, words = (
+        random.Random(0),
+        ["".join(letters) + "ix" for letters in combinations("bcdfghklmnprstvz", 3)],
+    )
+    frame = pl.DataFrame({"text": [" ".join(rng.sample(words, 6)) for _ in range(1500)]})
+    options = {"text_column": "text", "label_column": "label", "flexible": "keyword", "keywords": 10}
+    labelled = (frame.with_columns(label=pl.Series(rng.choices("ab", k=frame.height))) for _ in range(20))
+    assert sum(len(actionmine.lers(each, **options)) > 0 for each in labelled) <= 2
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_planted_set_comes_without_passengers(seed):
     frame = planted(seed, 20_000, 10, 3, lambda q: 0.2 + 0.4 * ((q[0] == 1) & (q[1] == 2)))
@@ -88,7 +100,7 @@ def test_a_planted_set_comes_without_passengers(seed):
 
 
 def test_terms_that_work_only_together_are_found():
-    frame = planted(1, 4000, 8, 2, lambda q: 0.3 + 0.3 * (q[0] ^ q[1] ^ q[2]))
+    frame = planted(2, 4000, 8, 2, lambda q: 0.3 + 0.3 * (q[0] ^ q[1] ^ q[2]))
     found = terms_of(actionmine.lers(frame, decision="y", target="yes"))
     assert sorted(found) == ["q0=0 q1=0 q2=1", "q0=0 q1=1 q2=0", "q0=1 q1=0 q2=0", "q0=1 q1=1 q2=1"]
 
