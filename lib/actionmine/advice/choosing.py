@@ -13,9 +13,9 @@ from actionmine.effects.judging import CHANCE, INCOMPARABLE, WELL_MATCHED
 
 OVER_BUDGET, UNPROFITABLE = "actions over --budget", "actions that are forbidden or earn nothing"
 
-_LEAST_GAIN = 0.01  # of the plan's worth: a smaller gain is not worth another line
+_LEAST_GAIN = 0.015  # of the plan's worth: a smaller gain is not worth another line
 _PER_TERM = 0.97  # of two nearly equal choices, the simpler wins
-_VISIBLE_Z = 1.7  # that an action is expected to have among its own takers
+_VISIBLE_Z = 1.5  # that an action is expected to have among its own takers
 _MOST_TRIALS = 60
 
 Choice = tuple[int, int]  # places in the menu's changes and groups
@@ -111,7 +111,7 @@ class Chooser:
                 merits[:, change, group] = self._appeal[change, group] = 0
 
     def _takers_needed(self, action: Action) -> float:
-        """How many must take it for its effect to be seen among them; infinite if the data doesn't show one."""
+        """How many must take it for its effect to be seen among them; infinite if the data shows none."""
         study, (conditions, changes) = self._study, action
         comparison, members = self._compare(changes), study.sample.objects.having(study.layout, conditions)
         own, whole = comparison.estimate(members * study.seen), comparison.estimate(study.seen)

@@ -60,7 +60,7 @@ def valued(plan: Sequence[Action], study: Study, share: float) -> list[tuple[Fin
         estimate = comparison.estimate()
         effect = share * estimate.steadied if estimate.matched else 0.0
         shift = comparison.shift_for(effect, None) if effect > 0 else 0.0
-        found.append((Finding(*action, effect, float(estimate.error), shift), comparison.reached))
+        found.append((Finding(*action, effect, estimate.doubt, shift), comparison.reached))
     return found
 
 

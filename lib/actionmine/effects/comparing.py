@@ -19,7 +19,7 @@ from actionmine.effects.objects import Changes
 from actionmine.effects.possible import Possible
 from actionmine.effects.sampling import Sample
 
-LEAST_MATCHED = 0.6  # the share of the reached objects that must have their like on the to-side
+LEAST_MATCHED = 0.4  # the share of the reached objects that must have their like on the to-side
 
 _OUTCOME_EFFORT, _LIKENESS_EFFORT = 6e8, 2e7
 _LIKENESS_ROWS = 4000  # of each side
@@ -40,6 +40,11 @@ class Estimate(NamedTuple):
     @property
     def is_comparable(self) -> np.ndarray:
         return self.matched >= LEAST_MATCHED
+
+    @property
+    def doubt(self) -> float:
+        """The error, widened so that its interval lets the first model be off by half for the unmatched."""
+        return float(np.hypot(self.error, max(0.0, 1 - float(self.matched)) * self.effect / 4))
 
     @property
     def steadied(self) -> float:

@@ -70,9 +70,7 @@ class Judge:
             self.tally[PASSENGER] += 1
         else:
             effect = estimate.steadied
-            yield Finding(
-                conditions, changes, effect, float(estimate.error), comparison.shift_for(effect, mask)
-            )
+            yield Finding(conditions, changes, effect, estimate.doubt, comparison.shift_for(effect, mask))
 
     def _group_rules(
         self, changes: Changes, conditions: Conditions, seen: set[Conditions]

@@ -87,9 +87,8 @@ def incomparable_changes(judge: Judge, rules: RuleBatch) -> list[str]:
         if after not in advised and len(lines) < _CHANGES_NAMED:
             advised.add(after)
             change = spell(layout, notation.CHANGES, np.array([[after]]), np.array([[before]]))[0]
-            lines.append(
-                f"Cannot judge {change}: the two sides differ too much in {layout.attributes[culprit].name}."
-            )
+            column = layout.attributes[culprit].name
+            lines.append(f"Cannot judge {change}: the two sides differ too much in {column}.")
     return lines
 
 
