@@ -1,6 +1,7 @@
 """Tasks that read their own parts of a large local file get what the driver would have read."""
 
 import csv
+import gzip
 import io
 import random
 from unittest import mock
@@ -42,6 +43,26 @@ def test_the_driver_parses_no_row_of_a_file_with_quoted_newlines(read, save, end
         pieces = in_tasks(path)
         assert len(pieces) > 30 and all(pieces)
         assert read(path).rows == rows
+
+
+def test_each_of_many_compressed_files_is_left_to_a_task(read, save):
+    paths = [save(gzip.compress(b"a,n\nx,%d\n,\n" % number), f"day={number}/part") for number in range(10)]
+    with as_large(100):
+        assert in_tasks(paths) == [True] * 10
+        table = read(paths)
+    assert (table.rows, table.skipped) == ([("x", str(n), str(n)) for n in range(10)], {"empty rows": 10})
+
+
+@pytest.mark.parametrize("runner", ["inline", "local"])
+def test_a_table_read_in_ranges_gives_the_same_rules_and_summary(run, save, runner):
+    rows = [("ab"[n % 2], f"p\n{n % 3}", "yes" if n % 6 == 1 else "no") for n in range(300)]
+    path = save(written([("x", "z", "y"), *rows, ("", "", "")]))
+    arguments = ["lers", path, "--decision", "y", "--paper", "--where", "x=b"]
+    expected = run(*arguments)
+    with as_large(500):
+        found = run(*arguments, "-r", runner)
+    assert expected.records and found.out == expected.out
+    assert found.err.splitlines()[:-1] == expected.err.splitlines()[:-1]
 
 
 def test_any_text_reads_alike_in_ranges(read, save):

@@ -56,8 +56,7 @@ class _Columnar(Typed):
     def _batches(self, table: Any, groups: range, names: list[str]) -> Iterator[Any]: ...
 
     def pieces(self, request: PartRequest) -> Iterator[Piece]:
-        is_shared = request.shares_files and isinstance(self._file, LocalFile)
-        if not (request.is_large and is_shared) or is_packed(self._file):
+        if not (request.is_large and isinstance(self._file, LocalFile)) or is_packed(self._file):
             yield from self.frames(request, range(len(self._group_rows)))
             return
         first = rows = 0

@@ -55,7 +55,7 @@ class Delimited(Part):
         header, tally = self._header, self._file.notes
         tally += noted("header", header.note) + Counter({SKIPPED + "rows of units": header.has_units})
         blocks, offset, line = self._file.lines(), 0, header.first_line
-        if request.is_large and request.shares_files and self._file.is_seekable:
+        if request.is_large and self._file.is_seekable:
             for lines in self._ranges(request):
                 yield lines
                 offset, line = lines.end, lines.line + lines.count

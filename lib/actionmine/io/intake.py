@@ -17,7 +17,7 @@ from actionmine.io.headers import HIVE_DELIMITER
 from actionmine.io.listing import list_inputs
 from actionmine.io.options import ReadOptions
 from actionmine.io.partitions import Partitions
-from actionmine.io.parts import Part, PartRequest, check_one_kind, reworked
+from actionmine.io.parts import Part, PartRequest, WholePart, check_one_kind, reworked
 from actionmine.io.plain_text import TEXT
 from actionmine.io.purpose import PLAIN, Purpose
 from actionmine.io.remote import Remote
@@ -25,6 +25,7 @@ from actionmine.io.selection import Selection
 from actionmine.io.tallies import SKIPPED, Tallied
 
 _POSITIONS_PER_PART = 1 << 44
+_MANY_PARTS = 8  # so many keep the tasks even, though none is divided
 
 
 class Intake:
@@ -99,13 +100,17 @@ class Intake:
         for part in self._parts:
             part.check_has(keys, self._options)
         tally = self._left_out.copy()
-        is_large = sum(part.local_bytes for part in self._parts) > limits.LARGE_BYTES
+        local_bytes = sum(part.local_bytes for part in self._parts)
+        is_large = shares_files and local_bytes > limits.LARGE_BYTES
         for number, part in enumerate(self._parts):
             first = number * _POSITIONS_PER_PART
             request = PartRequest(
                 keys, first, shares_files, compact, self._purpose.keeps_empty_rows, is_large
             )
-            for at, piece in enumerate(part.pieces(request)):
+            is_one_of_many = is_large and 0 < part.local_bytes * _MANY_PARTS <= local_bytes
+            for at, piece in enumerate(
+                [WholePart(part, request)] if is_one_of_many else part.pieces(request)
+            ):
                 key = part_key(part_key(ROWS, number), at)
                 if isinstance(piece, Tallied):
                     tally.update(piece.counts)

@@ -4,7 +4,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -28,7 +28,7 @@ class PartRequest:
     shares_files: bool  # tasks can open the driver's files
     compact: bool = False
     keeps_empty_rows: bool = False
-    is_large: bool = False  # the input as a whole is, so tasks should parse what they can
+    is_large: bool = False  # the input as a whole is, and tasks share its files, so they parse what they can
 
     def frame(self, cells: Mapping[str, pl.Series], offset: int, rows: int) -> pl.DataFrame:
         """From cells by key. `offset` rises through the part by at least the number of rows."""
@@ -95,6 +95,21 @@ class _Reworked(Block):
         for own_key, frame in self.block.frames(key, tally):
             if (changed := self.change(frame, tally)).height:
                 yield own_key, changed
+
+
+@dataclass(frozen=True)
+class WholePart(Block):
+    """A local file that one task reads, from start to end."""
+
+    part: Part
+    request: PartRequest
+
+    @property
+    def bytes_elsewhere(self) -> int:
+        return self.part.local_bytes
+
+    def frames(self, key: str, tally: Counter[str]) -> Iterator[tuple[str, pl.DataFrame]]:
+        return frames_of(self.part.pieces(replace(self.request, is_large=False)), key, tally)
 
 
 def reworked(piece: Piece, change: Change, tally: Counter[str] | None = None) -> Piece:
