@@ -13,7 +13,7 @@ from mr_jobs.command import Command
 
 
 class MRRecommend(Command):
-    """Give each object that is not yet in the wanted class its best actions, from saved rules."""
+    """Give each object its chance of the wanted class and its best actions, from saved rules or a plan."""
 
     NAME = "recommend"
     EXAMPLE = "actionmine recommend --rules churn.rules customers.csv --id-column customer"
@@ -21,7 +21,9 @@ class MRRecommend(Command):
 
     def make_options(self, given: dict[str, Any]) -> RecommendOptions:
         if "rules" not in given:
-            raise UserError("name the rules that `actionmine arogs --save FILE` wrote, with --rules FILE.")
+            raise UserError(
+                "name the rules that `arogs` or `plan` wrote with --save FILE, with --rules FILE."
+            )
         return RecommendOptions.from_keywords(given)
 
     def steps(self) -> list[ChainStep]:
@@ -36,7 +38,7 @@ class MRRecommend(Command):
         ]
 
     def produce(self, engine: Engine, intake: Intake, options: RecommendOptions) -> Result:
-        return advise(engine, intake, read_rules(str(options.rules)), options)
+        return advise(engine, intake, read_rules(str(options.rules)), options).result()
 
 
 if __name__ == "__main__":

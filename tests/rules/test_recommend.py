@@ -12,6 +12,8 @@ from tests.rules import naive_advice
 from tests.rules.conftest import RAW
 from tests.synthetic_tables import WANTED_CHANGE, as_frame, random_rows, write_csv
 
+pytestmark = pytest.mark.filterwarnings("ignore:Values that the mined data never had")
+
 LOOSE = {
     "stable": "C",
     "paper": True,
@@ -77,6 +79,16 @@ def test_a_value_the_object_has_is_no_change_and_costs_nothing(inputs):
     ]
 
 
+def test_raw_gains_are_called_raw_and_have_no_effects(run, saved, inputs):
+    done = run("recommend", inputs / "customers.csv", "--rules", saved)
+    assert "gains of these rules are raw" in done.err
+    assert not {"chance", "effect"} & {*done.records[0], *done.records[0]["actions"][0]}
+    assert actionmine.recommend(inputs / "customers.csv", saved, advise="all")["row"].n_unique() == 1500
+    for option in ({"until": 0.9}, {"min_effect": 0.1}, {"sort": "effect"}):
+        with pytest.raises(UserError, match="without --paper"):
+            actionmine.recommend(inputs / "customers.csv", saved, **option)
+
+
 def test_objects_need_no_decision_and_may_have_other_columns(run, saved, tmp_path):
     (path := tmp_path / "new.csv").write_text(
         "Name,MONTHS,Contract,support,payment,fee,extra\n"
@@ -106,9 +118,10 @@ def test_a_sort_needs_its_measure(mine_customers, inputs):
         mine_customers().recommend(inputs / "customers.csv", sort="profit")
 
 
-def test_nothing_to_do(run, saved, mine_customers, inputs, tmp_path):
+def test_nothing_to_do(run, saved, mine_raw, mine_customers, inputs, tmp_path):
     customers = pl.read_csv(inputs / "customers.csv").head(4)
-    assert set(mine_customers()[:0].recommend(customers.drop("churn"))["advice"]) == {"none"}
+    for mine in (mine_raw, mine_customers):
+        assert set(mine()[:0].recommend(customers.drop("churn"))["advice"]) == {"none"}
     customers.with_columns(churn=pl.lit("No")).write_csv(path := tmp_path / "loyal.csv")
     assert actionmine.recommend(path, saved).is_empty()
     done = run("recommend", path, "--rules", saved, "--report", tmp_path / "r.html")

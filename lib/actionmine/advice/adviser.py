@@ -1,139 +1,115 @@
-"""Chooses each object's best actions."""
+"""Chooses each object's best actions by what they would do for it."""
 
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 
 import numpy as np
-import polars as pl
 
-from actionmine.advice.matching import RuleIndex
-from actionmine.advice.pricing import Pricing
+from actionmine.advice.offers import Offers, chances_of, rise
+from actionmine.advice.own_actions import (
+    Advice,
+    attributes_in,
+    changes_only,
+    filled_in,
+    merits,
+    only_chosen,
+    open_places,
+    priced,
+)
+from actionmine.effects.objects import Objects
 from actionmine.rules.batches import RuleBatch
-from actionmine.rules.term_sets import in_order
-from actionmine.tables.layout import NO_TERM, Layout
+from actionmine.tables.layout import Layout
 
-# By --sort, the column that ranks an object's actions. Only cost rises.
-MERITS = {name: name for name in ("uplift", "gain", "confidence", "support", "cost")} | {
-    "profit": "profit_per_object",
-    "converted": "effect",
-}
+# An effect is worth naming from one point, or, where the rule's own is small, from a quarter of that.
+_LEAST_EFFECT, _LEAST_SHARE = 0.01, 0.25
+_PAIRS = 5_000_000  # of an object and an offer, held at once
+_LEAST_BATCH = 2000
 
 
-@dataclass(frozen=True, eq=False)
-class Advice:
-    """Object o gets the actions `choices[starts[k] : starts[k + 1]]`, best first, where k is `kinds[o]`."""
-
-    kinds: np.ndarray  # equal objects are of one kind
-    starts: np.ndarray
-    choices: np.ndarray
-    actions: RuleBatch  # rules with the object's own from-values, less all that does not change
-
-    def ranked(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """A line per action: the object, the rank and the action. An object with none has action -1."""
-        counts = np.diff(self.starts)[self.kinds]
-        lines = np.maximum(counts, 1)
-        objects = np.repeat(np.arange(len(lines)), lines)
-        ranks = np.arange(len(objects)) - (np.cumsum(lines) - lines)[objects]
-        places = np.where(counts[objects] > 0, self.starts[self.kinds[objects]] + ranks, -1)
-        return objects, ranks + 1, np.append(self.choices, -1)[places]
-
-
-def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where each distinct row first stands, and for each row, which of them it is."""
-    frame = pl.DataFrame(rows, orient="row")
-    first = frame.with_row_index().select(pl.col("index").min().over(frame.columns)).to_series().to_numpy()
-    is_first = first == np.arange(len(rows))
-    return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[first]
-
-
-def used_attributes(rules: RuleBatch, layout: Layout) -> np.ndarray:
-    return np.flatnonzero(np.bincount(layout.attribute_of[rules.after[rules.after != NO_TERM]]))
+def in_batches(advise: Callable[[Objects], Advice], objects: Objects, size: int) -> Advice:
+    if objects.count <= size:
+        return advise(objects)
+    batches = np.array_split(np.arange(objects.count), -(-objects.count // size))
+    return Advice.concat([advise(objects.take(rows)) for rows in batches])
 
 
 class Adviser:
     def __init__(
-        self, rules: RuleBatch, layout: Layout, pricing: Pricing | None, sort: str, top: int
+        self, offers: Offers, is_plan: bool, sort: str, top: int, least_effect: float | None
     ) -> None:
-        self._layout, self._merit, self._top = layout, MERITS[sort], top
-        self.attributes = used_attributes(rules, layout)
-        rules = rules.with_columns(rule=np.arange(1, len(rules) + 1))[rules.column("gain") > 0]
-        # Only a from-value that is left open makes a rule's cost differ from object to object.
-        self._pricing = pricing if np.isin(rules.before, layout.offsets).any() else None
-        if not self._pricing:
-            rules = rules[_is_worthwhile(rules)]
-            rules = rules[np.argsort(self._demerits(rules), kind="stable")]
-        self._rules = rules
-        self._index = RuleIndex(rules, layout, self.attributes)
+        self._offers, self._is_plan, self._sort, self._top = offers, is_plan, sort, top
+        usual = np.minimum(_LEAST_EFFECT, _LEAST_SHARE * offers.rules.column("effect"))
+        least = usual if least_effect is None else np.full_like(usual, least_effect)
+        self._least = np.maximum(least, np.finfo(float).tiny)
 
-    def advise(self, objects: np.ndarray, tiny: bool | None = None) -> Advice:
-        """`objects[object, a]` is its term of `attributes[a]`."""
-        firsts, kinds = distinct_rows(objects)
-        objects = objects[firsts]
-        tiny = len(objects) * (len(self._rules) + 20) < 50_000 if tiny is None else tiny
-        owners, choices = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
-        actions = [self._rules[:0]]
-        for pairs in self._index.matches(objects, None if self._pricing else self._top, tiny):
-            own, chosen = self._own_rules(objects, pairs)
-            owner = pairs[:, 0]
-            if self._pricing:
-                owner, own, chosen = self._best_priced(owner, own, chosen, self._pricing)
-            owners.append(owner)
-            choices.append(chosen + sum(map(len, actions)))
-            actions.append(own)
-        starts = np.searchsorted(np.concatenate(owners), np.arange(len(objects) + 1))
-        return Advice(kinds, starts, np.concatenate(choices), _changes_only(RuleBatch.concat(actions)))
+    def advise(self, objects: Objects) -> Advice:
+        size = max(_LEAST_BATCH, _PAIRS // max(1, len(self._offers.groups)))
+        return in_batches(self._advise, objects, size)
 
-    def _own_rules(self, objects: np.ndarray, pairs: np.ndarray) -> tuple[RuleBatch, np.ndarray]:
-        """The distinct rules that result from filling in open from-values, and each pair's."""
-        owners, numbers = pairs.T
-        index = self._index
-        places = np.flatnonzero(index.is_open.any(axis=0))
-        held = objects[owners[:, None], index.places[:, places][numbers]]
-        filled = np.where(index.is_open[:, places][numbers], held, self._rules.before[:, places][numbers])
-        firsts, chosen = distinct_rows(np.column_stack([numbers, filled]))
-        own = self._rules[numbers[firsts]]
-        own.before[:, places] = filled[firsts]
-        return own, chosen
-
-    def _best_priced(
-        self, owners: np.ndarray, own: RuleBatch, chosen: np.ndarray, pricing: Pricing
-    ) -> tuple[np.ndarray, RuleBatch, np.ndarray]:
-        priced = pricing.price(own.with_columns(choice=np.arange(len(own))), Counter(), of_objects=True)
-        priced = priced[_is_worthwhile(priced)]
-        priced = priced[np.lexsort([priced.column("rule"), self._demerits(priced)])]
-        ranks = np.full(len(own), -1)
-        ranks[priced.column("choice")] = np.arange(len(priced))
-        changes = np.append(distinct_rows(_changes_only(priced).after)[1], -1)
-        best = (
-            pl.DataFrame({"owner": owners, "rank": ranks[chosen], "changes": changes[ranks[chosen]]})
-            .filter(pl.col("rank") >= 0)
-            .sort("owner", "rank")
-            .unique(["owner", "changes"], keep="first", maintain_order=True)
-            .filter(pl.int_range(pl.len()).over("owner") < self._top)
+    def _advise(self, objects: Objects) -> Advice:
+        offers = self._offers
+        logits = offers.forecast.model.logits(objects)
+        chances = chances_of(logits)
+        owners, choices, effects = map(
+            np.concatenate, zip(*self._effects(objects, logits, chances), strict=True)
         )
-        used, chosen = np.unique(best["rank"].to_numpy(), return_inverse=True)
-        kept = priced[used]
-        return (
-            best["owner"].to_numpy(),
-            RuleBatch(kept.before, kept.after, kept.measures.drop("choice")),
-            chosen,
+        actions, choices = filled_in(offers.rules, choices, offers.layout, objects, owners)
+        own, passes = {"effect": effects}, np.ones(len(owners), np.bool_)
+        if offers.pricing:
+            if open_places(offers.rules, offers.layout).any():
+                actions, choices = priced(actions, choices, offers.pricing)
+            costs = np.append(actions.column("cost"), np.nan)[choices]
+            own |= offers.profits(objects, owners, effects, costs)
+            passes = own["profit"] > 0 if "profit" in own and not self._is_plan else ~np.isnan(costs)
+            owners, choices, own = owners[passes], choices[passes], {n: v[passes] for n, v in own.items()}
+        keys = [
+            merits(self._sort, actions, choices, own),
+            own["effect"],
+            -1.0 * actions.column("rule")[choices],
+        ]
+        best = _best_apart(
+            objects.count, owners, keys, _columns_changed(actions, offers.layout), choices, self._top
         )
+        actions, choices = only_chosen(actions, choices[best])
+        counts, own = np.bincount(owners[best], minlength=objects.count), {n: v[best] for n, v in own.items()}
+        return Advice(counts, choices, changes_only(actions), own, {"chance": chances})
 
-    def _demerits(self, rules: RuleBatch) -> np.ndarray:
-        return rules.column(self._merit) * (1 if self._merit == "cost" else -1)
+    def _effects(
+        self, objects: Objects, logits: np.ndarray, chances: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, ...]]:
+        """Owners, rules and effects. A plan's counts hold only if all whom it reaches take it."""
+        yield np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0)
+        offer = self._offers.of_plan if self._is_plan else self._offers.to_all
+        for _, owners, rules, lifts in offer(objects):
+            effects = rise(chances[owners], logits[owners] + lifts)
+            kept = slice(None) if self._is_plan else np.flatnonzero(effects >= self._least[rules])
+            yield owners[kept], rules[kept], effects[kept]
 
 
-def _is_worthwhile(rules: RuleBatch) -> np.ndarray:
-    """Some steps trigger it, and it is expected to earn more than it costs, as far as either is known."""
-    passes = np.ones(len(rules), np.bool_)
-    if "cost" in rules.measures.columns:
-        passes &= ~np.isnan(rules.column("cost"))
-    if "profit" in rules.measures.columns:
-        passes &= rules.column("profit_per_object") > 0
-    return passes
+def _columns_changed(actions: RuleBatch, layout: Layout) -> np.ndarray:
+    """`[word, action]`: a bit for each attribute that it changes."""
+    numbers, places = np.nonzero(actions.before != actions.after)
+    terms = actions.after[numbers, places]
+    bits = np.searchsorted(attributes_in(terms, layout), layout.attribute_of[terms])
+    words = np.zeros((bits.max(initial=0) // 64 + 1, len(actions)), np.int64)
+    np.bitwise_or.at(words, (bits // 64, numbers), 1 << bits % 64)
+    return words
 
 
-def _changes_only(rules: RuleBatch) -> RuleBatch:
-    stays = rules.before == rules.after
-    before, after = (in_order(np.where(stays, NO_TERM, terms)) for terms in (rules.before, rules.after))
-    return RuleBatch(before, after, rules.measures)
+def _best_apart(
+    count: int, owners: np.ndarray, keys: list[np.ndarray], changed: np.ndarray, choices: np.ndarray, top: int
+) -> np.ndarray:
+    """Each owner's places with the highest keys, in order, less those that change a column again."""
+    left, rounds = np.arange(len(owners)), [np.zeros(0, np.int64)]
+    while len(left) and len(rounds) <= top:
+        best = left
+        for key in keys:
+            highest, own, values = np.full(count, -np.inf), owners[best], key[best]
+            np.maximum.at(highest, own, values)
+            best = best[values == highest[own]]
+        rounds.append(best)
+        for word in changed if len(rounds) <= top else ():
+            taken = np.zeros(count, np.int64)
+            taken[owners[best]] = word[choices[best]]
+            left = left[taken[owners[left]] & word[choices[left]] == 0]
+    places = np.concatenate(rounds)
+    return places[np.argsort(owners[places], kind="stable")]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from actionmine.advice.own_actions import open_places
 from actionmine.base.compiled import Kernel, popcount
 from actionmine.flow.shuffling import scramble
 from actionmine.rules.batches import RuleBatch
@@ -62,16 +63,13 @@ class RuleIndex:
 
     def __init__(self, rules: RuleBatch, layout: Layout, attributes: np.ndarray) -> None:
         self._after = rules.after
-        self.places = np.searchsorted(attributes, layout.attribute_of[rules.after]).astype(np.int32)
-        self.is_open = (rules.after != NO_TERM) & (
-            rules.before == layout.offsets[layout.attribute_of[rules.after]]
-        )
+        self._places = np.searchsorted(attributes, layout.attribute_of[rules.after]).astype(np.int32)
         self._tokens = scramble(np.arange(layout.term_count)).view(np.int64)
-        is_condition = (rules.after != NO_TERM) & ~self.is_open
+        is_condition = (rules.after != NO_TERM) & ~open_places(rules, layout)
         numbers, terms, columns = (
             np.nonzero(is_condition)[0],
             rules.before[is_condition],
-            self.places[is_condition],
+            self._places[is_condition],
         )
         # An attribute's values that no rule names share one bitset: the rules that ask nothing of it.
         bitsets = np.zeros((len(attributes), -(-len(rules) // 64) * 8), np.uint8)
@@ -95,7 +93,7 @@ class RuleIndex:
         start = 0
         while limit and start < len(objects):
             pairs = np.empty((min(_PAIRS + limit, len(objects) * limit), 2), np.int64)
-            index = (self._bitset_of, self._bitsets, self._after, self.places, self._tokens)
+            index = (self._bitset_of, self._bitsets, self._after, self._places, self._tokens)
             done, count = _match(objects[start:], *index, limit, top is not None, pairs, tiny=tiny)
             pairs[:count, 0] += start
             start += done

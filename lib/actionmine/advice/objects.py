@@ -1,18 +1,23 @@
-"""Turns new objects into rows of terms, as the mined data was turned."""
+"""Reads new objects as the mined data was read, and keeps count of what the rules never saw."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from actionmine.advice.adviser import used_attributes
 from actionmine.advice.mined_rules import MinedRules
+from actionmine.advice.own_actions import attributes_in
 from actionmine.base.cells import Spelling
+from actionmine.base.errors import UserError
 from actionmine.base.numbers import MARKS, to_numbers
+from actionmine.effects.chances import UNKNOWN
+from actionmine.effects.forecasts import Forecast
+from actionmine.effects.objects import Objects
 from actionmine.io.intake import Intake
-from actionmine.tables.columns import Column, encode_columns
+from actionmine.io.tallies import with_prefix
+from actionmine.tables.columns import Column
 from actionmine.tables.decimal_marks import Profile, settle_decimal_marks
 from actionmine.tables.layout import Layout
 from actionmine.tweets.columns import TweetColumns
@@ -22,14 +27,27 @@ from actionmine.tweets.recipe import KEYWORD, SENTIMENT, TEXT, VERB, TweetRecipe
 # A column's name, the decimal marks that one of its cells reads with, and that cell.
 Clue = tuple[str, tuple[str, ...], str]
 
+_SEEN, _UNSEEN, _EXAMPLE = "objects: seen ", "objects: unseen ", "objects: example "
+_EXAMPLES, _EXAMPLE_LENGTH = 3, 40
+
 
 @dataclass(frozen=True, eq=False)
 class ObjectReader:
-    columns: tuple[Column, ...]  # the decision, then the attributes that rules name
-    offsets: np.ndarray  # of those attributes
+    layout: Layout
+    columns: tuple[Column, ...]  # the decision, then the `attributes`
+    attributes: tuple[int, ...]  # those that the advice depends on
+    named: frozenset[int]  # those of them that rules name
+    lacking: frozenset[int]  # those that the input does not give
+    worth: int | None
     origins: dict[str, str]  # the input's name for each column that it has
     recipe: TweetRecipe | None
+    forecast: Forecast | None
     spelling: Spelling
+
+    @property
+    def has_decision(self) -> bool:
+        name = self.layout.decision.name
+        return name in self.origins or name in _derived(self.recipe)
 
     def table(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The cells of `columns`, empty where the input lacks one."""
@@ -40,20 +58,82 @@ class ObjectReader:
         nothing = pl.repeat(None, frame.height, dtype=pl.String, eager=True)
         return pl.DataFrame({c.name: table.get_column(c.name, default=nothing) for c in self.columns})
 
-    def encode(self, table: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """The decision's codes, and `[object, attribute]` terms."""
-        classes, *codes = encode_columns(self.columns, table.get_columns(), self.spelling)
-        terms = np.zeros((table.height, max(len(codes), 1)), np.int32)
-        for place, (offset, column) in enumerate(zip(self.offsets, codes, strict=True)):
-            terms[:, place] = offset + column
-        return classes, terms
+    def encode(self, table: pl.DataFrame, tally: Counter[str]) -> tuple[np.ndarray, Objects]:
+        """The decision's codes, and the objects. `worth` has its numbers, even if it is not binned."""
+        decision, *rest = self.columns
+        columns = dict(zip(self.attributes, rest, strict=True))
+        classes = decision.encode(table[decision.name], self.spelling)
+        self._unseen(table[decision.name], classes > 0, tally)
+        read = Objects.read(table, columns, self.spelling)
+        codes, numbers = dict(read.codes), dict(read.numbers)
+        if self.worth is not None:
+            worths = columns[self.worth].numbers(table[columns[self.worth].name], self.spelling)
+            numbers[self.worth] = np.where(np.isfinite(worths), worths, np.nan)
+        gaps = {*self.forecast.gaps} - self.lacking if self.forecast else ()
+        for attribute, column in columns.items():
+            is_read = ~np.isnan(numbers[attribute]) if attribute in numbers else codes[attribute] > 0
+            unseen = self._unseen(table[column.name], is_read, tally)
+            if len(unknown := unseen if attribute in gaps else np.flatnonzero(codes[attribute] == 0)):
+                codes[attribute] = codes[attribute].astype(np.min_scalar_type(-1 - len(column)))
+                codes[attribute][unknown] = UNKNOWN
+        objects = Objects(read.count, codes, numbers)
+        return classes, objects.filled(self.layout, self.forecast.typical) if self.forecast else objects
+
+    def _unseen(self, cells: pl.Series, is_read: np.ndarray, tally: Counter[str]) -> np.ndarray:
+        """The rows whose cell, as the input gave it, is neither missing nor a value of the mined data."""
+        rows = np.flatnonzero(~is_read)
+        if cells.name not in self.origins:
+            return rows[:0]
+        cleaned = self.spelling.clean(cells.gather(rows).cast(pl.String))
+        unseen = cleaned.drop_nulls()
+        tally.update({_SEEN + cells.name: len(cells) - len(rows), _UNSEEN + cells.name: len(unseen)})
+        examples = unseen.str.head(_EXAMPLE_LENGTH).unique().bottom_k(_EXAMPLES)
+        tally.update(f"{_EXAMPLE}{cells.name}\n{cell}" for cell in examples)
+        return rows[cleaned.is_not_null().to_numpy()]
+
+    def check(self, tally: Mapping[str, int]) -> None:
+        """Refuses a needed column that is coded unlike the mined one. One new value does not show that."""
+        needed = [] if self.recipe else [self.layout.attributes[a] for a in sorted(self.named)]
+        for column, least in [(self.layout.decision, 1), *((column, 2) for column in needed)]:
+            if tally.get(_UNSEEN + column.name, 0) >= least and not tally.get(_SEEN + column.name):
+                known = _listed(column.values.head(_EXAMPLES + 1))
+                known = ("dates" if column.date_order else "numbers") if column.is_binned else known
+                cure = ", or leave the column out" * (column is self.layout.decision)
+                raise UserError(
+                    f"Column {self.origins[column.name]!r} has {_examples(column, tally)}, but the rules "
+                    f"were mined from {known}. Write its values as they were there{cure}."
+                )
+
+    def notes(self, tally: Mapping[str, int]) -> list[str]:
+        """What the advice could not take into account."""
+        notes, unknown, unseen = [], [], []
+        for attribute, column in zip((None, *self.attributes), self.columns, strict=True):
+            count = tally.get(_UNSEEN + column.name, 0)
+            if count:
+                unseen.append(f"{count:,} in {column.name} (such as {_examples(column, tally)})")
+            if attribute in self.lacking and attribute in self.named:
+                notes.append(f"The tweets have no {column.name!r}, so rules that name it do not apply.")
+            elif attribute in self.lacking:
+                unknown.append(column.name)
+            elif (
+                attribute in self.named
+                and tally.get(_SEEN + column.name, column.name not in self.origins) + count == 0
+            ):
+                notes.append(f"Every {column.name!r} is missing, so rules that name its values do not apply.")
+        if unknown:
+            notes.append(
+                f"The input lacks {', '.join(unknown)}, so each object is taken to be average there. "
+                "With those columns, its numbers would be its own, and impossible changes ruled out."
+            )
+        return notes + [f"Values that the mined data never had: {'; '.join(unseen)}."] * bool(unseen)
 
     def decimal_clues(self, table: pl.DataFrame) -> list[Clue]:
         clues: list[Clue] = []
         for column in self.columns:
             cells = table[column.name]
             if column.kind in ("numbers", "intervals"):
-                cells = self.spelling.clean(cells.filter(cells.str.contains("[.,]")).unique())
+                cells = cells.unique().cast(pl.String)
+                cells = self.spelling.clean(cells.filter(cells.str.contains("[.,]")))
                 point, comma = (to_numbers(cells, mark).is_not_null() for mark in MARKS)
                 for marks, fits in (
                     ((".",), point & ~comma),
@@ -84,23 +164,34 @@ class ObjectReader:
 
 def object_reader(
     rules: MinedRules, intake: Intake, text_column: str | None, spelling: Spelling
-) -> tuple[ObjectReader, list[str]]:
-    """With notes for the summary. A table must have each column that a rule names, but not the decision."""
-    layout, recipe = rules.layout, rules.tweets
-    attributes = used_attributes(rules.batch, layout)
+) -> ObjectReader:
+    """A table must have each column that a rule names, but neither the decision nor the model's others."""
+    layout, recipe, forecast = rules.layout, rules.tweets, rules.forecast
+    named, worth = frozenset(attributes_in(rules.batch.after, layout).tolist()), None
+    used = set(named)
+    if forecast:
+        never, worth = forecast.possible.never, rules.pricing.worth if rules.pricing else None
+        barring = never[np.isin(never[:, 0], rules.batch.after[rules.batch.before != rules.batch.after]), 1]
+        used |= {*forecast.model.attributes, *attributes_in(barring, layout).tolist()}
+        used |= set() if worth is None else {worth}
+    attributes = tuple(sorted(used))
     columns = (layout.decision, *(layout.attributes[attribute] for attribute in attributes))
-    notes = []
     if recipe:
         origins = _tweet_origins(recipe, layout, intake, text_column)
-        derived = (VERB, KEYWORD, *(() if recipe.label_column else (SENTIMENT,)))
         origins = {name: origins[name] for name in (TEXT, *(c.name for c in columns)) if name in origins}
-        lacking = [column.name for column in columns[1:] if column.name not in (*origins, *derived)]
-        notes = [f"The tweets have no {name!r}, so rules that name it do not apply." for name in lacking]
     else:
-        origins = {column.name: intake.column(column.name, "--rules") for column in columns[1:]}
-        if decision := intake.find(layout.decision.name):
-            origins[layout.decision.name] = decision
-    return ObjectReader(columns, layout.offsets[attributes], origins, recipe, spelling), notes
+        for attribute in sorted(named):
+            intake.column(layout.attributes[attribute].name, "--rules")
+        origins = {column.name: found for column in columns if (found := intake.find(column.name))}
+    given = {*origins, *_derived(recipe)}
+    lacking = frozenset(a for a in attributes if layout.attributes[a].name not in given)
+    return ObjectReader(
+        layout, columns, attributes, named, lacking, worth, origins, recipe, forecast, spelling
+    )
+
+
+def _derived(recipe: TweetRecipe | None) -> list[str]:
+    return [VERB, KEYWORD, *[SENTIMENT] * (not recipe.label_column)] if recipe else []
 
 
 def _tweet_origins(recipe: TweetRecipe, layout: Layout, intake: Intake, text: str | None) -> dict[str, str]:
@@ -109,3 +200,11 @@ def _tweet_origins(recipe: TweetRecipe, layout: Layout, intake: Intake, text: st
     known = TweetColumns(intake, TweetOptions(text_column=text, label_column=label)).origins
     names = {column.name for column in (layout.decision, *layout.attributes)} - {SENTIMENT, VERB, KEYWORD}
     return {name: found for name in names if (found := intake.find(name))} | known
+
+
+def _examples(column: Column, tally: Mapping[str, int]) -> str:
+    return ", ".join(map(repr, list(with_prefix(tally, f"{_EXAMPLE}{column.name}\n"))[:_EXAMPLES]))
+
+
+def _listed(values: pl.Series) -> str:
+    return ", ".join([*map(repr, values.head(_EXAMPLES)), *["..."] * (len(values) > _EXAMPLES)])

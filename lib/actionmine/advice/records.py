@@ -1,80 +1,113 @@
 """The shapes that recommendations take: a JSON line per object, or a row per action."""
 
+import io
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import polars as pl
 
-from actionmine.advice.adviser import Advice
+from actionmine.advice.own_actions import Advice
+from actionmine.advice.until import OUTCOMES
 from actionmine.rules import notation
-from actionmine.rules.notation import as_json, json_lines, spell
+from actionmine.rules.notation import as_json, spell
 from actionmine.tables.layout import Layout
 
-NONE = "none"
-_MEASURES = ("gain", "gain_low", "gain_high", "confidence", "support", "cost", "profit_per_object", "steps")
-_FLAGS = ("circular", "approximate")
-RESERVED = ("row", "rank", "advice", "actions", "rule", "profit", *_MEASURES, *_FLAGS)
+NONE, NEW = "none", "new "
+_RAW = ("gain", "gain_low", "gain_high", "confidence", "support")
+_MEASURES = ("rule", "rules", *_RAW, "cost", "profit_per_object", "steps", "circular", "approximate")
+RESERVED = ("row", "rank", "advice", "actions", "profit", *_MEASURES)
+RESERVED_WITH_EFFECTS = (*RESERVED, "chance", "effect", "until", "exact")
 
 
 @dataclass(frozen=True, eq=False)
 class AdvisedBlock:
-    rows_read: int
-    rows: np.ndarray  # the advised ones among them
-    ids: pl.Series | None
+    names: pl.DataFrame  # by object: `row`, and the columns that are passed through
     advice: Advice
 
-    def texts(self, layout: Layout) -> pl.Series:
-        """By action. One more, at the end, stands for action -1."""
-        actions = self.advice.actions
-        return spell(layout, notation.CHANGES, actions.after, actions.before).extend_constant(NONE, 1)
+    @classmethod
+    def concat(cls, blocks: Sequence[Self]) -> Self:
+        return cls(pl.concat(block.names for block in blocks), Advice.concat([b.advice for b in blocks]))
 
-    def flat(self, first_row: int, layout: Layout, changed: np.ndarray) -> pl.DataFrame:
+    def take(self, objects: np.ndarray) -> Self:
+        return type(self)(self.names[objects], self.advice.take(objects))
+
+    def flat(self, layout: Layout, changed: np.ndarray) -> pl.DataFrame:
         """With a column of new values for each `changed` attribute."""
-        objects, ranks, chosen = self.advice.ranked()
-        after, details = self.advice.actions.after, self._measures()
+        advice = self.advice
+        objects, ranks, places = advice.lines()
+        after, details = advice.actions.after, self._measures()
         for attribute in changed:
             column, offset = layout.attributes[attribute], layout.offsets[attribute]
             codes = np.where(layout.attribute_of[after] == attribute, after - offset, 0).max(
                 axis=1, initial=0
             )
-            details = details.hstack([column.decode(codes).alias(f"new {column.name}")])
-        details = details.with_columns(pl.col(pl.List(pl.String)).list.join("; "))
-        details = pl.concat([details, details.clear(1)]).insert_column(0, self.texts(layout).alias("advice"))
-        rank = pl.Series("rank", ranks).set(pl.Series(chosen < 0), None)
-        return self._names(first_row)[objects].hstack([rank, *details[chosen % details.height]])
+            details = details.hstack([column.decode(codes).alias(NEW + column.name)])
+        lists = [name for name, kind in details.schema.items() if kind == pl.List]
+        details = details.with_columns(pl.col(lists).cast(pl.List(pl.String)).list.join("; "))
+        chosen = np.append(advice.choices, len(after))[places]
+        own = (pl.Series(n, np.append(v, np.nan)[places], nan_to_null=True) for n, v in advice.own.items())
+        return self._objects()[objects].hstack(
+            [
+                pl.Series("rank", ranks).set(pl.Series(places < 0), None),
+                self._texts(layout).gather(chosen).alias("advice"),
+                *own,
+                *pl.concat([details, details.clear(1)])[chosen],
+            ]
+        )
 
-    def json_lines(self, first_row: int, layout: Layout) -> bytes:
+    def readable(self, layout: Layout) -> pl.DataFrame:
+        hidden = (*_RAW, "exact") if self.advice.own else ("gain_low", "gain_high", "support")
+        passed = self.names.columns
+        shown = [c for c in self.flat(layout, np.zeros(0)) if c.name in passed or c.name not in hidden]
+        return pl.DataFrame(sorted(shown, key=lambda column: column.name in ("advice", "steps")))
+
+    def json_lines(self, layout: Layout) -> bytes:
+        """Pieced together from a line per action, of which only an object's last ends in a newline."""
         advice, actions = self.advice, self.advice.actions
-        if not len(self.rows):
+        if not self.names.height:
             return b""
-        changes = spell(layout, notation.JSON_CHANGES, actions.after, actions.before)
-        records = (
-            '{"changes":[' + changes + "]," + self._measures().to_struct().struct.json_encode().str.slice(1)
+        objects, ranks, places = advice.lines()
+        chosen, is_first = np.append(advice.choices, len(actions))[places], ranks == 1
+        heads = _fields(self._objects()).str.strip_suffix("}").extend_constant("", 1)
+        opening = '{"changes":[' + spell(layout, notation.JSON_CHANGES, actions.after, actions.before) + "]"
+        opening = opening.extend_constant("", 1)
+        starts = pl.concat(
+            ["," + opening, ',"advice":' + as_json(self._texts(layout)) + ',"actions":[' + opening]
         )
-        counts = np.diff(advice.starts)
-        chosen = pl.DataFrame(
-            {"kind": np.repeat(np.arange(len(counts)), counts), "of": records.gather(advice.choices)}
-        )
-        lists = chosen.group_by("kind", maintain_order=True).agg(pl.col("of").str.join(","))["of"]
-        has_any = counts[advice.kinds] > 0
-        best = np.append(advice.choices, -1)[np.where(has_any, advice.starts[advice.kinds], -1)]
-        return json_lines(
-            self._names(first_row).to_struct().struct.json_encode().str.strip_suffix("}"),
-            ',"advice":',
-            as_json(self.texts(layout)).gather(best),
-            ',"actions":[',
-            lists.extend_constant("", 1).gather(
-                np.where(has_any, np.cumsum(counts > 0)[advice.kinds] - 1, -1)
-            ),
-            "]}",
-        )
+        ends = ("," + _fields(self._measures()).str.slice(1)).extend_constant("", 1)
+        pieces = [
+            heads.gather(np.where(is_first, objects, -1)),
+            starts.gather(chosen + is_first * len(opening)),
+        ]
+        for name, values in advice.own.items():
+            pieces.append(pl.Series([f',"{name}":', ""]).gather((places < 0).astype(np.uint8)))
+            pieces.append(pl.Series(np.append(values, np.nan)[places], nan_to_null=True))
+        is_last = np.append(is_first[1:], True)
+        pieces.append(pl.concat([ends, ends + "]}\n"]).gather(chosen + is_last * len(ends)))
+        written = io.BytesIO()
+        lines = pl.select(pl.concat_str(pieces, ignore_nulls=True))
+        lines.write_csv(written, include_header=False, quote_style="never", line_terminator="")
+        return written.getvalue()
 
-    def _names(self, first_row: int) -> pl.DataFrame:
-        return pl.DataFrame(
-            [pl.Series("row", self.rows + first_row), *([] if self.ids is None else [self.ids])]
-        )
+    def _texts(self, layout: Layout) -> pl.Series:
+        """By action, and one more for an object with none."""
+        actions = self.advice.actions
+        return spell(layout, notation.CHANGES, actions.after, actions.before).extend_constant(NONE, 1)
+
+    def _objects(self) -> pl.DataFrame:
+        facts = {name: pl.Series(values) for name, values in self.advice.facts.items()}
+        if "until" in facts:
+            facts["until"] = pl.Series(OUTCOMES).gather(facts["until"])
+        return self.names.hstack([values.alias(name) for name, values in facts.items()])
 
     def _measures(self) -> pl.DataFrame:
-        measures = self.advice.actions.measures
-        shown = measures.select("rule", *(name for name in (*_MEASURES, *_FLAGS) if name in measures.columns))
-        return shown.rename({"profit_per_object": "profit"}, strict=False)
+        actions = self.advice.actions
+        shown = actions.measures.select(name for name in _MEASURES if actions.has(name))
+        return shown.rename({"profit_per_object": "profit"}, strict=False).drop(self.advice.own, strict=False)
+
+
+def _fields(frame: pl.DataFrame) -> pl.Series:
+    """Each row as a JSON object."""
+    return frame.to_struct().struct.json_encode()
