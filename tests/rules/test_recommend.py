@@ -71,7 +71,7 @@ def test_a_value_the_object_has_is_no_change_and_costs_nothing(inputs):
     costs = pl.DataFrame({"attribute": ["A", "B"], "from": "*", "to": "*", "cost": [1, 10]})
     paper = {"decision": "D", "source": "d1", "target": "d2", "stable": "C", "paper": True, "min_support": 1}
     rules = actionmine.mine(inputs / "paper.csv", **paper, algorithm="arogs", costs=costs)
-    objects = pl.DataFrame({"A": ["a3", "a3", "new"], "B": ["b2", None, "b2"], "C": "c9"})
+    objects = pl.DataFrame({"A": ["a3", "a3", "new"], "B": ["b2", None, "b2"], "C": ["c9", "c9", "c2"]})
     assert rules.recommend(objects).select("advice", "cost", "new A", "new B").rows() == [
         ("A: a3 → a2", 1, "a2", None),
         ("A: a3 → a2; B: any → b2", 11, "a2", "b2"),

@@ -22,7 +22,7 @@ from actionmine.tables.decimal_marks import Profile, settle_decimal_marks
 from actionmine.tables.layout import Layout
 from actionmine.tweets.columns import TweetColumns
 from actionmine.tweets.options import TweetOptions
-from actionmine.tweets.recipe import KEYWORD, SENTIMENT, TEXT, VERB, TweetRecipe, clean_texts
+from actionmine.tweets.recipe import SENTIMENT, TEXT, TweetRecipe
 
 # A column's name, the decimal marks that one of its cells reads with, and that cell.
 Clue = tuple[str, tuple[str, ...], str]
@@ -47,14 +47,13 @@ class ObjectReader:
     @property
     def has_decision(self) -> bool:
         name = self.layout.decision.name
-        return name in self.origins or name in _derived(self.recipe)
+        return name in self.origins or bool(self.recipe and name in self.recipe.derived)
 
     def table(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The cells of `columns`, empty where the input lacks one."""
         table = pl.DataFrame({name: frame[origin] for name, origin in self.origins.items()})
         if self.recipe:
-            table = table.with_columns(clean_texts(table[TEXT].fill_null("")))
-            table = self.recipe.add_keyword(self.recipe.annotate(table))
+            table = self.recipe.complete(self.recipe.annotate(self.recipe.tidy(table)))
         nothing = pl.repeat(None, frame.height, dtype=pl.String, eager=True)
         return pl.DataFrame({c.name: table.get_column(c.name, default=nothing) for c in self.columns})
 
@@ -183,22 +182,18 @@ def object_reader(
         for attribute in sorted(named):
             intake.column(layout.attributes[attribute].name, "--rules")
         origins = {column.name: found for column in columns if (found := intake.find(column.name))}
-    given = {*origins, *_derived(recipe)}
+    given = {*origins, *(recipe.derived if recipe else ())}
     lacking = frozenset(a for a in attributes if layout.attributes[a].name not in given)
     return ObjectReader(
         layout, columns, attributes, named, lacking, worth, origins, recipe, forecast, spelling
     )
 
 
-def _derived(recipe: TweetRecipe | None) -> list[str]:
-    return [VERB, KEYWORD, *[SENTIMENT] * (not recipe.label_column)] if recipe else []
-
-
 def _tweet_origins(recipe: TweetRecipe, layout: Layout, intake: Intake, text: str | None) -> dict[str, str]:
     label = intake.find(recipe.label_column) if recipe.label_column else None
     text = text or intake.find(recipe.text_column) or intake.find(TEXT) or recipe.text_column
     known = TweetColumns(intake, TweetOptions(text_column=text, label_column=label)).origins
-    names = {column.name for column in (layout.decision, *layout.attributes)} - {SENTIMENT, VERB, KEYWORD}
+    names = {column.name for column in (layout.decision, *layout.attributes)} - {SENTIMENT, *recipe.derived}
     return {name: found for name in names if (found := intake.find(name))} | known
 
 

@@ -183,7 +183,9 @@ class Advised:
 
     def flat(self) -> Iterator[pl.DataFrame]:
         batch, layout = self.rules.batch, self.rules.layout
-        changed = attributes_in(batch.after[batch.before != batch.after], layout)
+        changed = attributes_in(
+            batch.after[(batch.before != batch.after) & ~layout.is_topic[batch.after]], layout
+        )
         return (block.flat(layout, changed) for block in self._blocks())
 
     def _blocks(self) -> Iterator[AdvisedBlock]:
@@ -238,6 +240,8 @@ _RAW_GAINS = (
 
 def advise(engine: Engine, intake: Intake, rules: MinedRules, options: RecommendOptions) -> Advised:
     layout = rules.layout
+    if not rules.forecast and (options.until or options.min_effect is not None):
+        raise UserError(f"{'--until' if options.until else '--min-effect'} needs effects. {_RAW_GAINS}")
     options = replace(
         options,
         sort=_sort(rules, options),
@@ -269,8 +273,6 @@ def advise(engine: Engine, intake: Intake, rules: MinedRules, options: Recommend
 def _adviser(rules: MinedRules, options: RecommendOptions) -> Adviser | RawAdviser | SetFinder:
     least = None if options.min_effect is None else float(options.min_effect)
     if not rules.forecast:
-        if options.until or least is not None:
-            raise UserError(f"{'--until' if options.until else '--min-effect'} needs effects. {_RAW_GAINS}")
         return RawAdviser(rules, str(options.sort), options.top)
     offers = Offers(rules, rules.forecast)
     if options.until:
