@@ -5,6 +5,7 @@ import itertools
 import random
 import re
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -91,6 +92,22 @@ def test_declared_categories_are_not_binned(tmp_path):
     )
     for data in (frame, tmp_path / "t.parquet", polars):
         assert [len(column) for column in prepared(data).layout.attributes] == [15, 5]
+
+
+def test_other_forms_of_a_character_merge_except_in_rules_of_version_1(tmp_path):
+    cells = ["New York", "New York", "New\xa0York", "Ｎｅｗ York", "New York\u200b", "m²", "m2"]
+    assert printed(cells) == ["New York"] * 5 + ["m²", "m2"]
+    old = actionmine.load_rules(Path(__file__).parents[1] / "rules/fixtures/table-v1.rules")
+    old.save(tmp_path / "again")
+    for rules in (old, actionmine.load_rules(tmp_path / "again")):
+        assert rules.layout.spelling.value_keys(pl.Series(cells)).n_unique() == 6
+
+
+def test_look_alike_values_are_named_in_any_column():
+    frame = pl.DataFrame({"plan": ["Basic", "Basic.", "1.5 kg", "15 kg", "A", "A-"], "D": "d"})
+    assert prepared(frame).summary[1:] == [
+        "Kept apart, though only punctuation or spacing differs: 'Basic' and 'Basic.' in plan."
+    ]
 
 
 def sure_meaning(cell, has_money):
@@ -212,5 +229,5 @@ def test_the_summary_says_what_was_decided(holdout):
         "Cells taken as missing: 80 'NA' in region, 39 '\\N' in region, 2 '?' in D, 39 empty in region. "
         "To keep a marker as a value, list only the others in --missing.",
         "Cut into intervals: fee. --categorical keeps a column's values.",
-        "These classes differ only by punctuation or spacing, and were kept apart: '>50K' and '>50K.'.",
+        "Kept apart, though only punctuation or spacing differs: '>50K' and '>50K.' in D.",
     ]

@@ -129,6 +129,7 @@ def test_a_reply_without_tweets_is_counted_and_absent_columns_are_named(run, tmp
     done = run("enrich", tmp_path / "t")
     assert [record["text"] for record in done.records] == TEXTS
     assert "Skipped notices and replies with no post: 2." in done.err
+    assert "Usual columns not found: favourites, favorited." in done.err
 
 
 def test_a_users_own_archives(enriched):

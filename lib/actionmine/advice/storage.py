@@ -112,6 +112,7 @@ class _Body(Struct):
     after: np.ndarray
     measures: dict[str, np.ndarray]
     forecast: _Forecast | None = None
+    folds_forms: bool = False
 
 
 def to_bytes(rules: MinedRules) -> bytes:
@@ -147,6 +148,7 @@ def to_bytes(rules: MinedRules) -> bytes:
             _narrowed(batch.after[:, :width]),
             {name: _narrowed(measures[name]) for name in sorted(measures)},
             _stored_forecast(rules.forecast) if rules.forecast else None,
+            folds_forms=layout.spelling.folds_forms,
         )
     )
 
@@ -219,7 +221,7 @@ def _mined_rules(body: _Body) -> MinedRules:
     topics = {topic.column.name: topic.column for topic in (recipe.topics if recipe else ())}
     _require(all(c.name in topics for c in (body.decision, *body.attributes) if c.kind == "topic"), "topics")
     columns = tuple(topics[c.name] if c.kind == "topic" else _column(c) for c in body.attributes)
-    spelling = Spelling(tuple(body.missing), body.case_sensitive)
+    spelling = Spelling(tuple(body.missing), body.case_sensitive, body.folds_forms)
     layout = Layout(_column(body.decision), columns, body.stable_count, spelling)
     names = {column.name for column in (layout.decision, *columns)}
     _require(len(names) == len(columns) + 1 and 0 <= body.stable_count < len(columns), "columns")

@@ -8,11 +8,19 @@ import polars as pl
 
 MISSING = ("?", "NA", "N/A", "NaN", "null", "\\N")  # the last is Hive's
 
+# Characters that only look otherwise, or not at all: fixed spaces, full-width ASCII and invisible breaks.
+_FORMS = {
+    **dict.fromkeys("\xa0\u2007\u2009\u202f\u3000", " "),
+    **{chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)},
+    **dict.fromkeys("\xad\u200b\u2060\ufeff", ""),
+}
+
 
 @dataclass(frozen=True)
 class Spelling:
     missing: tuple[str, ...] = MISSING
     case_sensitive: bool = False
+    folds_forms: bool = True  # false only in rules that version 1 saved
 
     def clean(self, cells: pl.Series) -> pl.Series:
         """Trimmed, with accents composed, and null where missing."""
@@ -32,6 +40,8 @@ class Spelling:
 
     def value_keys(self, cleaned: pl.Series) -> pl.Series:
         """What a table's values match by. Spreadsheets and data frames turn 1 into 1.0."""
+        if self.folds_forms and (cleaned.str.len_bytes() != cleaned.str.len_chars()).any():
+            cleaned = cleaned.str.replace_many(_FORMS)
         return self.key(cleaned).str.replace(r"^(-?[0-9]+)\.0+$", "$1")
 
     def keys(self, cells: pl.Series) -> pl.Series:

@@ -18,7 +18,7 @@ from actionmine.tables.decimal_marks import settle_decimal_marks
 from actionmine.tables.folding import FoldRows
 from actionmine.tables.holdout import Holdout, HoldOutRows
 from actionmine.tables.layout import Layout
-from actionmine.tables.notes import alike_classes_note, binned_note, missing_note
+from actionmine.tables.notes import alike_note, binned_note, missing_note
 from actionmine.tables.options import ColumnOptions
 from actionmine.tables.profile import ROWS_READ, Profiler
 from actionmine.tables.roles import ColumnRequest, Roles, assign_roles
@@ -120,6 +120,7 @@ def _prepare_tweets(
     tally += rows.tally()
     if tally[BLANKS]:
         notes.append(f"Tweets with no text, and so no label of ours: {tally[BLANKS]:,}.")
+    notes += inputs.absent_note(set(roles.names) - set(columns))
     notes += language_note(recipe, tally, options)
     if KEYWORD in roles.names and options.keywords:
         choose = ChooseKeywords(
@@ -166,7 +167,7 @@ def _profile(
         *(profile.note for profile in profiles if profile.note),
         *missing_note(tally, with_empty),
         *binned_note(columns.values()),
-        *alike_classes_note(columns[requests[0].name].values),
+        *alike_note({name: column.values for name, column in columns.items() if column.kind == "text"}),
     ]
     return columns, tally, notes
 

@@ -1,10 +1,12 @@
 """The summary's sentences on what was decided about cells and columns."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
+import numpy as np
 import polars as pl
 
+from actionmine.io.limits import MOST_CLASSES
 from actionmine.io.tallies import with_prefix
 from actionmine.tables.columns import Column
 
@@ -36,17 +38,27 @@ def binned_note(columns: Iterable[Column]) -> list[str]:
     return [f"Cut into intervals: {_listed(names)}. --categorical keeps a column's values."] if names else []
 
 
-def alike_classes_note(classes: pl.Series) -> list[str]:
+def alike_note(values: Mapping[str, pl.Series]) -> list[str]:
     """Such as `>50K` and `>50K.`, from two files of one table. They stay apart, as `A` and `A-` must."""
-    bare = classes.str.to_lowercase().str.replace_all(r"""\b-\b|[\s_.,;:!?'"’“”]""", "")
-    is_alike = bare.is_duplicated() & bare.str.contains(r"\p{L}")
-    groups = defaultdict(list)
-    for key, name in zip(bare.filter(is_alike), classes.filter(is_alike), strict=True):
-        groups[key].append(repr(name))
-    if not groups:
+    few = {name: own for name, own in values.items() if 1 < len(own) <= MOST_CLASSES}
+    if not few:
         return []
-    listed = _listed([" and ".join(names) for names in groups.values()])
-    return [f"These classes differ only by punctuation or spacing, and were kept apart: {listed}."]
+    table = pl.DataFrame(
+        {"column": np.repeat(list(few), list(map(len, few.values()))), "value": pl.concat(few.values())}
+    )
+    bare = pl.col("value").str.to_lowercase().str.replace_all(r"""\b-\b|[\s_.,;:!?'"’“”]""", "")
+    # Between digits, punctuation tells 1.5 kg from 15 kg.
+    digits = pl.col("value").str.extract_all(r"[0-9]+").list.join(" ")
+    groups = (
+        table.filter(pl.col("value").str.contains(r"\p{L}"))
+        .group_by("column", bare.alias("bare"), digits.alias("digits"), maintain_order=True)
+        .agg("value")
+        .filter(pl.col("value").list.len() > 1)
+    )
+    entries = [
+        f"{' and '.join(map(repr, own[:3]))} in {name}" for name, own in groups["column", "value"].rows()
+    ]
+    return [f"Kept apart, though only punctuation or spacing differs: {_listed(entries)}."] if entries else []
 
 
 def _listed(items: Sequence[str]) -> str:

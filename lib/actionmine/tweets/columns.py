@@ -15,10 +15,10 @@ USUAL_NAMES: dict[str, tuple[str, ...]] = {
     ID: ("id", "id_str", "tweet_id", "status_id"),
     LANG: ("lang", "user_lang", "language"),
     USER_ID: ("user_id", "user_id_str", "author_id"),
-    "followers": ("followers", "followers_count", "user_followers", "user_followers_count"),
-    "friends": ("friends", "friends_count", "user_friends", "user_friends_count"),
+    "followers": ("followers", "followers_count", "user_followers", "user_followers_count", "followersCount"),
+    "friends": ("friends", "friends_count", "user_friends", "user_friends_count", "friendsCount"),
     "favourites": ("favourites", "favourites_count", "user_favourites", "user_favourites_count"),
-    "retweets": ("retweets", "retweet_count"),
+    "retweets": ("retweets", "retweet_count", "retweetCount", "retweets_count"),
     "favorited": ("favorited", "is_favorited"),
 }
 _DERIVED = (SENTIMENT, VERB, KEYWORD)
@@ -77,6 +77,11 @@ class TweetColumns:
         if roles.decision.name == KEYWORD:
             raise UserError("--decision: keywords are chosen for the decision, so name another column.")
         return roles
+
+    def absent_note(self, empty: set[str]) -> list[str]:
+        """`empty` are the columns that were read, but have no value."""
+        absent = [name for name in USUAL_NAMES if name not in self.origins or name in empty]
+        return [f"Usual columns not found: {', '.join(absent)}."] if absent else []
 
     def unused_label_note(self) -> list[str]:
         column = (

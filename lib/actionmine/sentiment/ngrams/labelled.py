@@ -15,7 +15,7 @@ from actionmine.io.limits import MOST_CLASSES
 from actionmine.io.results import reading_summary
 from actionmine.io.tallies import SKIPPED
 from actionmine.sentiment.ngrams.preprocessing import text_column_option
-from actionmine.tables.notes import alike_classes_note
+from actionmine.tables.notes import alike_note
 
 _BATCH_BYTES = 4 << 20  # of text, whose tokens take several times as much
 
@@ -59,7 +59,7 @@ class Classes:
     def summary(self, tally: Mapping[str, int]) -> list[str]:
         """`tally` is that of the step which read the input."""
         skipped = {**tally, SKIPPED + "rows with no label": self.unlabelled}
-        alike = alike_classes_note(pl.Series(self.names, dtype=pl.String))
+        alike = alike_note({"the labels": pl.Series(self.names, dtype=pl.String)})
         return [*reading_summary(int(self.totals.sum()) + self.unlabelled, skipped), f"{self}.", *alike]
 
     def __str__(self) -> str:
