@@ -8,7 +8,8 @@ from pathlib import Path
 
 from bench.harness import CACHE, Bench
 
-SUITES = ("single_node", "apriori", "enriching", "engines", "text_methods", "clustering")
+SUITES = ("single_node", "apriori", "enriching", "engines", "searching", "text_methods", "clustering")
+ONLY_IF_NAMED = ("scale",)
 
 
 def main() -> None:
@@ -25,7 +26,12 @@ def main() -> None:
         help="also time this arogs run on every engine",
     )
     parser.add_argument(
-        "--only", nargs="+", choices=SUITES, default=SUITES, metavar="SUITE", help=", ".join(SUITES)
+        "--only",
+        nargs="+",
+        choices=SUITES + ONLY_IF_NAMED,
+        default=SUITES,
+        metavar="SUITE",
+        help=", ".join(SUITES + ONLY_IF_NAMED),
     )
     parser.add_argument("--install-peers", action="store_true", help="download missing peers, and Hadoop")
     parser.add_argument(

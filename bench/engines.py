@@ -5,11 +5,10 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 
 from bench.harness import GIGABYTE, Bench, Timing
-from bench.projection import project
 from bench.workloads import CAR_CHANGE, TABLE_CHANGE, TELCO_CHANGE, TELCO_STABLE, table
 from hadoop.loopback import cluster
 from hadoop.loopback.install import HOME
@@ -39,8 +38,8 @@ def run(bench: Bench) -> None:
         times[case]["library"] = _library(bench, case, arguments)
     # A cluster takes long to start, so it gets the ends of the range alone.
     small = [cases[0] for cases in series.values()]
-    on_clusters = small[:1] if bench.quick else [*named, *small, series["table"][2], series["tweets"][-1]]
-    for case, timing in _on_clusters(bench, on_clusters):
+    chosen = small[:1] if bench.quick else [*named, *small, series["table"][2], series["tweets"][-1]]
+    for case, timing in on_clusters(bench, [(case, "arogs", given) for case, given in chosen]):
         times[case][timing.contender] = timing
     for by_engine in times.values():
         bench.same_answers(*by_engine.values())
@@ -58,7 +57,6 @@ def run(bench: Bench) -> None:
         )
     for kind, cases in series.items():
         runs = [times[case] for case, _ in cases]
-        bench.findings[kind] = project(sizes[kind], runs)
         if not bench.quick:
             _judge_largest(bench, kind, runs[sizes[kind].index(sizes[kind][-1] // 10)], runs[-1])
     if on_hadoop := times.get("car", {}).get("Hadoop, 2 workers"):
@@ -92,12 +90,19 @@ def _library(bench: Bench, case: str, arguments: list[object]) -> Timing:
     return bench.call(case, "library", setup, "actionmine.mine(typed.args, **options)", digest, warm_up)
 
 
-def _on_clusters(bench: Bench, cases: list[Case]) -> Iterator[tuple[str, Timing]]:
+def on_clusters(
+    bench: Bench, cases: Sequence[tuple[str, str, list[object]]], workers: Sequence[int] = (1, 2)
+) -> Iterator[tuple[str, Timing]]:
+    """Each case has a name, a command and its arguments."""
+    if not cases:
+        return
     if not shutil.which("java"):
         bench.skip("Hadoop and Spark", "Java is not installed")
         return
     if importlib.util.find_spec("pyspark"):
-        yield from ((case, bench.job(case, "Spark", "arogs", "-r", "spark", *given)) for case, given in cases)
+        yield from (
+            (case, bench.job(case, "Spark", job, "-r", "spark", *given)) for case, job, given in cases
+        )
     else:
         bench.skip("Spark", "pyspark is not installed")
     if cluster.running():
@@ -105,12 +110,12 @@ def _on_clusters(bench: Bench, cases: list[Case]) -> Iterator[tuple[str, Timing]
     elif not (HOME.exists() or (bench.install_peers and shutil.which("mvn"))):
         bench.skip("Hadoop", "it is not installed; --install-peers does that, given Maven")
     else:
-        for workers in (2,) if bench.quick else (1, 2):
-            with _hadoop(workers) as how:
-                name = f"Hadoop, {workers} worker{'s' * (workers > 1)}"
+        for count in workers[-1:] if bench.quick else workers:
+            with _hadoop(count) as how:
+                name = f"Hadoop, {count} worker{'s' * (count > 1)}"
                 yield from (
-                    (case, bench.job(case, name, "arogs", "-r", "hadoop", *given, **how))
-                    for case, given in cases
+                    (case, bench.job(case, name, job, "-r", "hadoop", *given, **how))
+                    for case, job, given in cases
                 )
 
 
@@ -139,11 +144,7 @@ def _judge_largest(bench: Bench, kind: str, tenth: dict[str, Timing], whole: dic
             f"{local.case}: local, times faster than inline", whole["inline"].seconds / local.seconds, 1.6
         )
         return
-    [mining] = (step for step in local.steps if step["step"].startswith("LERS"))
-    for phase in ("map", "reduce"):
-        work = [task["seconds"] for task in mining["tasks"] if task["phase"] == phase]
-        bench.at_most(
-            f"{local.case}: slowest {phase} task of mining, times the mean",
-            max(work) * len(work) / sum(work),
-            2,
-        )
+    longest = max(local.steps, key=lambda step: step["seconds"])
+    work = [task["seconds"] for task in longest["tasks"] if task["phase"] == "map"]
+    claim = f"{local.case}: slowest map task of the longest step, times the mean"
+    bench.at_most(claim, max(work) * len(work) / sum(work), 2)

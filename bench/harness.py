@@ -42,6 +42,7 @@ class Timing:
     process_bytes: int
     answer: Any  # a digest or a count, to check that contenders agree
     results: int | None = None
+    driver_cpu: float = 0.0
     steps: list[dict[str, Any]] = field(default_factory=list)
 
     @property
@@ -167,7 +168,7 @@ class Bench:
     ) -> Timing:
         cpu = statistics.median(run.cpu for run in runs)
         memory = max(run.tree_bytes for run in runs), max(run.process_bytes for run in runs)
-        timing = Timing(self.suite, case, contender, walls, cpu, *memory, answer, results)
+        timing = Timing(self.suite, case, contender, walls, cpu, *memory, answer, results, runs[0].driver_cpu)
         self.timings.append(timing)
         print(
             f"{case}, {contender}: {timing.seconds:.3f} s, {timing.tree_bytes / 1e6:.0f} MB", file=sys.stderr

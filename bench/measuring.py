@@ -27,6 +27,7 @@ class Measurement:
     digest: str  # of standard output
     lines: int
     last_line: str
+    driver_cpu: float  # of the first process alone
 
 
 class _MemoryWatch(threading.Thread):
@@ -63,6 +64,10 @@ def measure(
         )
         watch = _MemoryWatch([psutil.Process(pid) for pid in (child.pid, *daemons)])
         watch.start()
+        os.waitid(
+            os.P_PID, child.pid, os.WEXITED | os.WNOWAIT
+        )  # its own times can be read until it is reaped
+        driver_cpu = sum(watch.roots[0].cpu_times()[:2])
         _, status, usage = os.wait4(child.pid, 0)
         wall, machine_cpu = time.perf_counter() - start, _machine_cpu() - cpu_before
         child.returncode = os.waitstatus_to_exitcode(status)
@@ -81,7 +86,14 @@ def measure(
     largest = max(watch.process_bytes, exact if exact > own or not watch.process_bytes else 0)
     cpu = machine_cpu if daemons else usage.ru_utime + usage.ru_stime
     return Measurement(
-        wall, cpu, max(watch.tree_bytes, largest), largest, digest.hexdigest(), lines, last.decode()
+        wall,
+        cpu,
+        max(watch.tree_bytes, largest),
+        largest,
+        digest.hexdigest(),
+        lines,
+        last.decode(),
+        driver_cpu,
     )
 
 

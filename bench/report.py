@@ -62,8 +62,9 @@ def as_page(bench: Bench) -> bytes:
             pl.DataFrame(rows, ["what", "goal", "measured", "verdict"], orient="row"),
             formats={"measured": ",.2f"},
         )
-    if bench.findings:
+    if any(timing.suite == "engines" for timing in bench.timings):
         _engines(page, bench)
+    if bench.findings:
         _projections(page, bench)
     for suite in dict.fromkeys(timing.suite for timing in bench.timings):
         page.heading(f"All timings: {suite.replace('_', ' ')}")
@@ -93,13 +94,14 @@ def _engines(page: Page, bench: Bench) -> None:
     sized = [
         (found[1], int(found[2].replace(",", "")), t)
         for t in bench.timings
-        if (found := re.fullmatch(r"(\w+), ([\d,]+) rows", t.case))
+        if t.suite == "engines" and (found := re.fullmatch(r"(\w+), ([\d,]+) rows", t.case))
     ]
+    kinds = list(dict.fromkeys(kind for kind, _, _ in sized))
     engines = list(dict.fromkeys(timing.contender for _, _, timing in sized))
     with page.figure(
         "Seconds from command to rules, by the size of a synthetic input.", height=4.2
     ) as figure:
-        for axes, kind in zip(figure.subplots(1, 2, sharey=True), bench.findings, strict=True):
+        for axes, kind in zip(figure.subplots(1, 2, sharey=True), kinds, strict=True):
             for engine in engines:
                 points = [(rows, t.seconds) for of, rows, t in sized if of == kind and t.contender == engine]
                 axes.plot(
@@ -109,7 +111,7 @@ def _engines(page: Page, bench: Bench) -> None:
             axes.xaxis.set_major_formatter("{x:,.0f}")
             axes.yaxis.set_major_formatter("{x:g} s")
         figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
-    for kind in bench.findings:
+    for kind in kinds:
         largest = max(rows for of, rows, _ in sized if of == kind)
         runs = [t for of, rows, t in sized if (of, rows) == (kind, largest) and t.steps]
         with page.figure(f"Seconds in each step: {runs[0].case}.", height=1.6 + 0.3 * len(runs)) as figure:
@@ -125,16 +127,15 @@ def _engines(page: Page, bench: Bench) -> None:
 def _projections(page: Page, bench: Bench) -> None:
     page.heading("Projection, not measurement")
     page.paragraph(
-        f"A model fitted to the smaller runs, for nodes of {CORES_PER_NODE} cores like these, "
-        f"{NODE_BYTES_PER_SECOND / 1e6:.0f} MB/s each, and input in many files on HDFS. "
-        "It leaves out the first limit: the driver and each mining task hold the distinct rows in memory.",
+        f"A model fitted to the smaller Hadoop runs, for nodes of {CORES_PER_NODE} cores like these, "
+        f"{NODE_BYTES_PER_SECOND / 1e6:.0f} MB/s each, and input in many files on HDFS.",
         note=True,
     )
     for kind, found in bench.findings.items():
         check = found["check"]
         page.heading(kind.capitalize(), minor=True)
         page.paragraph(
-            f"For {check['rows']:,} rows with -r local, a size it was not fitted to, the model gives "
+            f"For {check['rows']:,} rows on Hadoop, a size it was not fitted to, the model gives "
             f"{check['predicted']:.1f} s; the run took {check['measured']:.1f} s."
         )
         if rows := found.get("cluster_pays_from_rows"):

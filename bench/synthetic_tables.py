@@ -32,3 +32,12 @@ def write_objects(path: Path, rows: int, like: str, columns: list[str], seed: in
     table = pl.read_csv(like, columns=columns, infer_schema=False)
     rng = np.random.default_rng(seed)
     pl.DataFrame(column.gather(rng.integers(table.height, size=rows)) for column in table).write_csv(path)
+
+
+def write_wide(path: Path, rows: int, columns: int, values: int, seed: int) -> None:
+    """Only the first two columns matter. With no `values`, the columns are one-hot: a tenth of them 1."""
+    rng = np.random.default_rng(seed)
+    codes = rng.integers(values, size=(columns, rows)) if values else (rng.random((columns, rows)) < 0.1) * 1
+    is_kept = rng.random(rows) < 0.2 + 0.6 * ((codes[0] == 1) & (codes[1] == 0))
+    table = {f"c{number}": column for number, column in enumerate(codes)}
+    pl.DataFrame(table | {"outcome": np.where(is_kept, "kept", "lost")}).write_csv(path)

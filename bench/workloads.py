@@ -7,6 +7,7 @@ from pathlib import Path
 from bench.harness import CACHE, Bench
 
 TABLE_CHANGE = ("--decision", "outcome", "--from", "lost", "--to", "kept", "--stable", "c0,c1,c2")
+TABLE_VALUES = [2, 3, 4, 4, 5, 6, 8, 10, 12, 20]
 TELCO_CHANGE = ("--decision", "Churn", "--from", "Yes", "--to", "No")
 TELCO_STABLE = "gender,SeniorCitizen,Partner,Dependents"
 CAR_CHANGE = ("--decision", "class", "--from", "unacc", "--to", "acc", "--stable", "doors,persons")
@@ -15,8 +16,7 @@ ONE_THREAD = dict.fromkeys(["POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_N
 
 def table(bench: Bench, rows: int) -> Path:
     """Ten text columns and two of amounts. Even ten million of its rows are nearly all distinct."""
-    values = [2, 3, 4, 4, 5, 6, 8, 10, 12, 20]
-    return bench.generated(f"table-{rows}.csv", "synthetic_tables", "write_table", rows, values, 2)
+    return bench.generated(f"table-{rows}.csv", "synthetic_tables", "write_table", rows, TABLE_VALUES, 2)
 
 
 def small_table(bench: Bench) -> Path:

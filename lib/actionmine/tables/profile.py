@@ -62,6 +62,7 @@ class ProfileColumns(Step):
     names: Sequence[str]  # the decision first
     spelling: Spelling
     shards: int
+    digest_cells: int
 
     def map(self, records: Iterator[Record]) -> Iterator[Record]:
         tallies: list[pl.DataFrame] = []
@@ -98,7 +99,7 @@ class ProfileColumns(Step):
             if sum(map(len, tallies[1:])) > max(_TASK_CELLS, len(tallies[0])):
                 tallies = [_merged(tallies)]
         shard = with_numbers(_merged(tallies))
-        digest = Digest.of(shard, DRIVER_CELLS // self.shards, self.spelling)
+        digest = Digest.of(shard, self.digest_cells, self.spelling)
         yield DIGESTS, digest
         if digest.values or self.shards > 1:
             yield key, shard
@@ -132,7 +133,9 @@ class Profiler:
         shards = (
             1 if rows.size <= LIGHT_BYTES else max(engine.tasks, engine.partitions(rows) // _TASKS_PER_SHARD)
         )
-        step = ProfileColumns([request.name for request in self.requests], self.spelling, shards)
+        step = ProfileColumns(
+            [request.name for request in self.requests], self.spelling, shards, DRIVER_CELLS // shards
+        )
         output = engine.run(step, rows)
         digests = list(output.values(DIGESTS))
         return self._profiles(engine, output, digests) if digests else [], output.tally()
