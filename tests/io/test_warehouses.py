@@ -97,7 +97,9 @@ def test_tables_with_a_log_are_refused_by_name(refusal, save, place, log, kind):
         assert f"{kind} table" in refusal(**arguments)
 
 
-def test_a_transactional_hive_table_is_refused(refusal, save, place):
+def test_a_transactional_hive_table_is_refused(read, refusal, save, place):
+    save(TEXT, "t/base_20240101/a.csv")
+    assert read(**place("t")).rows == ROWS
     save(TEXT, "t/delta_0000001_0000001_0000/bucket_00000")
     assert "transactional Hive table" in refusal(**place("t"))
 

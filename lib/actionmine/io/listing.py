@@ -22,7 +22,7 @@ _LOGGED_TABLES = {
     "a Delta table": r"_delta_log(/|$)",
     "a Hudi table": r"\.hoodie(/|$)",
     "an Iceberg table": r"metadata/[^/]+\.metadata\.json(\.gz)?$",
-    "a transactional Hive table": r"(delete_)?delta_\d{7,}_\d{7,}[^/]*/|base_\d{7,}(_v\d+)?/",
+    "a transactional Hive table": r"(delete_)?delta_0\d{6}_\d{7}[^/]*/|base_0\d{6}(_v\d+)?/",
 }
 _LOG = re.compile("|".join(f"(?P<kind{n}>{sign})" for n, sign in enumerate(_LOGGED_TABLES.values())))
 
