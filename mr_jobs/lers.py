@@ -2,9 +2,10 @@
 
 from actionmine.flow import Engine
 from actionmine.io.intake import Intake
+from actionmine.io.origin import Origin
 from actionmine.io.results import Result
 from actionmine.pipelines.lers import LersOptions, classification_rules
-from actionmine.report.summaries import classification_result
+from actionmine.report.classification import classification_result
 from mr_jobs.arogs import PREPARING, SEARCHING
 from mr_jobs.chain import ChainStep
 from mr_jobs.command import Command
@@ -21,7 +22,8 @@ class MRClassificationRules(Command):
         return [*PREPARING, *SEARCHING]
 
     def produce(self, engine: Engine, intake: Intake, options: LersOptions) -> Result:
-        return classification_result(classification_rules(engine, intake, options), options.report)
+        rules = classification_rules(engine, intake, options)
+        return classification_result(rules, options.report, Origin.of(intake, options))
 
 
 if __name__ == "__main__":

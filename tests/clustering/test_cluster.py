@@ -172,10 +172,10 @@ def test_report(tweets, tmp_path):
     marked = tweets.with_columns(pl.col("text") + " <b>$x$")
     cluster(marked, report=tmp_path / "clusters.html")
     page = (tmp_path / "clusters.html").read_text()
-    assert page.count("<svg") == 2
-    assert all(f">{word}</text>" in page for words in WORDS.values() for word in words)
+    assert page.count("<svg") == 3
+    assert all(f">{word}</dt>" in page for words in WORDS.values() for word in words)
     assert all(words in page for words in ("Balanced accuracy", "Majority rate", "majority vote"))
-    assert "<b>" not in page
+    assert "<b>$" not in page
 
 
 def test_refusals(tweets):

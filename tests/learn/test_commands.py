@@ -88,7 +88,7 @@ def test_reports_keep_users_text_as_text(run, synthetic, saved, tmp_path):
         page = report.read_text()
         assert name not in page
         assert html.escape(name) in page
-    assert all(part in page for part in ("Confusion matrix", "majority rate", "top 9"))
+    assert all(part in page for part in ("confusion matrix", "majority rate", "top 9"))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ from html.parser import HTMLParser
 import polars as pl
 import pytest
 
-from actionmine.report.page import Page, shown
+from actionmine.io.origin import Origin
+from actionmine.report.page import Bar, Page, shown
 
 AWKWARD = '</script></svg><b id="x">$5 & $6_{ 😀 你好 नमस्ते'
 
@@ -27,15 +28,18 @@ class Parsed(HTMLParser):
 
 
 def full_page(text):
-    page = Page(text, text)
+    page = Page(text, text, Origin((text,), (("--to", text),)), "arogs")
     page.heading(text)
     page.paragraph(text)
     page.facts({text: text})
     page.table(pl.DataFrame({text: [text], "share": [0.25]}), text, formats={"share": ".0%"})
     for _ in range(2):
-        with page.figure(text) as figure:
+        with page.figure(text, width=9) as figure:
             figure.subplots().barh([text, "other"], [1, 2000], log=True)
-    page.fragment("<output></output>", "root.firstChild.textContent = data.text;", {"text": text})
+    page.bars([Bar(text, 1, text)], text, text)
+    page.glossary({text: text})
+    page.method([text], {text: text})
+    page.script([], {"text": text})
     return page
 
 
@@ -43,7 +47,7 @@ def full_page(text):
 def test_users_text_stays_text_in_every_part():
     parsed = Parsed(full_page(AWKWARD))
     assert parsed.tags == Parsed(full_page("plain")).tags
-    assert parsed.texts.count(AWKWARD) == 14
+    assert parsed.texts.count(AWKWARD) == 22
     assert [json.loads(text) for text in parsed.texts if text.startswith('{"')] == [{"text": AWKWARD}]
 
 

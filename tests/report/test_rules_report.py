@@ -1,117 +1,95 @@
 import re
-import shutil
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import polars as pl
-import pytest
 
 import actionmine
 
 INPUTS = Path(__file__).parents[2] / "inputs"
-CHURN = {"decision": "churn", "source": "yes", "target": "no", "stable": "region,months"}
 MARKUP = "</script><img src=x onerror=window.ran=1><b>"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("there is no chromium on PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+def cards(page):
+    return page.locator(".rule-cards > li:visible")
 
 
-@pytest.fixture
-def opened(browser, tmp_path):
-    """Opens a rule set's report, which must raise no error and ask for nothing else."""
-    page, faults = browser.new_page(offline=True), []
-    page.on("pageerror", faults.append)
-    page.on("request", lambda request: request.url.startswith(("file:", "data:")) or faults.append(request))
-
-    def open_report(rules):
-        rules.report(tmp_path / "report.html")
-        page.goto((tmp_path / "report.html").as_uri())
-        return page
-
-    yield open_report
-    page.close()
-    assert faults == []
+def choose_group(page, name, value):
+    menu = page.locator("#actions label", has=page.locator(f"span:text-is('{name}')")).locator("select")
+    menu.select_option(label=value)
 
 
-@pytest.fixture(scope="module")
-def churn_rules():
-    prices = {"meta_actions": INPUTS / "meta_actions.csv", "benefit": 400}
-    return actionmine.mine(
-        INPUTS / "customers.csv",
-        **CHURN,
-        **prices,
-        paper=True,
-        certainty=0.6,
-        min_support=10,
-        algorithm="apriori",
-        min_confidence=0,
-        sort="uplift",
-    )
+def test_a_rule_says_what_for_whom_how_many_and_how_sure(opened, advice, customers):
+    page, rule = opened(advice, java_script_enabled=False), advice[0]
+    reached = customers.filter(contract="Monthly")
+    text = " ".join(cards(page).first.inner_text().split())
+    low, high = (f"{100 * end:.0f}" for end in rule.effect_interval)
+    assert text.startswith(f"Change contract from Monthly to {rule.changes[0].target} For whom All who can")
+    assert f"{reached.height:,} rows; {reached.filter(churn='yes').height:,} of them have churn yes" in text
+    assert f"+{100 * rule.effect:.0f} points, 95% interval {low} to {high}" in text
+    assert f"about {rule.converted:,.0f} more with churn no" in text
+    assert "do not add up" in page.inner_text("header")
 
 
-def ranks(page):
-    return [
-        int(text.replace(",", "")) for text in page.locator(".rule-table td:first-child").all_inner_texts()
+def test_a_plan_opens_with_its_total_and_a_part_of_it_does_not_claim_that(opened, plan):
+    page, settings = opened(plan), plan.settings
+    assert page.locator(".facts dd").all_inner_texts() == [
+        str(len(plan)),
+        f"{sum(rule.reach for rule in plan):,}",
+        f"about {settings['total']:,.0f}",
+        f"{settings['total_low']:,.0f} to {settings['total_high']:,.0f}",
     ]
+    assert cards(page).count() == len(plan) > 1
+    assert [plan.evidence.rules[key].reached[0] for key in plan.evidence.rules] == [r.reach for r in plan]
+    assert opened(plan[:1]).locator(".facts dd").last.inner_text() == f"about {plan[0].converted:,.0f}"
 
 
-def test_the_table_sorts_filters_and_turns_pages(opened, churn_rules):
-    page, table = opened(churn_rules), churn_rules.to_polars().with_row_index("rank", 1)
+def test_a_group_sees_the_rules_that_apply_to_it_with_its_own_counts(opened, advice, customers):
+    page = opened(advice)
 
-    def first(frame):
-        return frame["rank"].head(20).to_list()
+    def changed():
+        return {text.split()[1] for text in cards(page).locator(".sentence").all_inner_texts()}
 
-    assert "Change contract from monthly to yearly." in page.inner_text(".rule-cards li")
-    assert page.locator("svg").count() == 3
-    page.get_by_role("button", name="Next").click()
-    assert ranks(page) == list(range(21, 41))
-    for name, descending in (("support", True), ("support", False), ("cost", False), ("profit", True)):
-        page.get_by_role("button", name=name).click()
-        assert ranks(page) == first(
-            table.sort(name, descending=descending, nulls_last=True, maintain_order=True)
-        )
-    page.get_by_role("button", name="#").click()
-    has = pl.col("rule").str.contains
-    for typed, kept in {
-        "DEBIT -west": (has("debit") | pl.col("steps").str.contains("debit")) & ~has("west"),
-        "region=north support >= 20": has("north") & (pl.col("support") >= 20),
-        "gain>30%": pl.col("gain").round(4) > 0.3,
-    }.items():
-        page.get_by_role("searchbox").fill(typed)
-        assert ranks(page) == first(table.filter(kept))
-        assert page.inner_text(".rule-controls span").endswith(f"of {table.filter(kept).height:,}")
-    page.get_by_role("searchbox").fill("nowhere")
-    assert (ranks(page), page.inner_text(".rule-controls span")) == ([], "No rule matches")
+    page.get_by_role("button", name="Show more").click()
+    assert changed() == {"contract", "support", "bills"}
+    choose_group(page, "senior", "1")
+    seniors = customers.filter(senior=1)
+    monthly = seniors.filter(contract="Monthly")
+    assert changed() == {"contract", "support"}  # no senior has paper bills
+    assert f"{seniors.height:,} rows, {seniors.filter(churn='yes').height:,} with" in page.inner_text(
+        ".group-note"
+    )
+    assert cards(page).first.locator("dd.in-group").inner_text() == (
+        f"{monthly.height:,} rows; {monthly.filter(churn='yes').height:,} of them have churn yes now."
+    )
+    sentences = cards(page).locator(".sentence").all_inner_texts()
+    assert len(set(sentences)) == len(sentences)
+    page.go_back()
+    assert (changed(), page.locator(".in-group:visible").count()) == ({"contract", "support", "bills"}, 0)
 
 
-def test_a_hundred_thousand_rules_are_all_there_but_few_are_drawn(opened, churn_rules):
-    numbers = np.arange(100_000)
-    many = churn_rules.batch[numbers % len(churn_rules)].with_columns(support=numbers + 1)
-    page = opened(replace(churn_rules, batch=many))
-    page.get_by_role("button", name="support").click()
-    assert ranks(page)[:2] == [100_000, 99_999]
-    page.get_by_role("searchbox").fill("support<=70000")
-    assert page.inner_text(".rule-controls span") == "1–20 of 70,000"
-    assert page.locator("*").count() < 6000
+def test_intervals_are_in_words(opened, paper_rules):
+    page = opened(paper_rules)
+    options = page.locator("#actions label", has_text="tenure").locator("option").all_text_contents()
+    assert re.fullmatch(r"all;up to \d+;(over \d+ up to \d+;){3}over \d+", ";".join(options))
+    assert not re.search(r"inf\b|\(\d+, \d+\]", page.content())
 
 
 def test_markup_shows_as_text(opened):
     sides = [("lost", "bad", "$1 or $2"), ("found", "good", MARKUP)]
-    rows = [(f"{word} {n} {MARKUP}", mood + MARKUP, value) for word, mood, value in sides for n in range(30)]
-    tweets = pl.DataFrame(rows, ["text", "mood", MARKUP], orient="row")
+    rows = [
+        (f"{word} {n} {MARKUP[1:]}", mood + MARKUP, value, f"{n % 2}{MARKUP}")
+        for word, mood, value in sides
+        for n in range(40)
+    ]
+    tweets = pl.DataFrame(rows, ["text", "mood", MARKUP, f"of{MARKUP}"], orient="row")
     change = {"source": "bad" + MARKUP, "target": "good" + MARKUP}
-    rules = actionmine.mine(tweets, text_column="text", label_column="mood", flexible=[MARKUP], **change)
+    roles = {"flexible": [MARKUP], "stable": [f"of{MARKUP}"]}
+    rules = actionmine.mine(tweets, text_column="text", label_column="mood", **roles, **change, paper=True)
     page = opened(rules)
-    for selector in ("h1", ".sentence", "blockquote", ".rule-table td div", "svg >> text=$1 or $2"):
+    choose_group(page, f"of{MARKUP}", f"1{MARKUP}")
+    for selector in ("h1", ".sentence", ".group-note", ".rule-table td div", ".glossary", "footer pre"):
         assert MARKUP[:20] in page.locator(selector).first.text_content()
+    assert MARKUP[1:9] in page.locator("blockquote").first.text_content()
     assert page.locator("img").count() == 0
     assert page.evaluate("window.ran") is None
     page.set_content(rules._repr_html_())
@@ -119,48 +97,36 @@ def test_markup_shows_as_text(opened):
     assert page.locator("img").count() == 0
 
 
-def test_tweets_have_examples_and_one_caveat(opened):
-    page = opened(actionmine.mine(INPUTS / "tweets.jsonl"))
-    before, after = page.locator(".examples").first.locator("> div").all()
-    assert ["cancelled" in text.lower() for text in before.locator("blockquote").all_inner_texts()] == [
-        True
-    ] * 2
-    assert ["thanks" in text.lower() for text in after.locator("blockquote").all_inner_texts()] == [True] * 2
-    assert [page.inner_text("body").count(words) for words in ("not proven causes", "partly restate")] == [
-        1,
-        1,
-    ]
+def test_the_papers_rules_have_tweets_from_both_sides_and_one_caveat(opened):
+    rules = actionmine.mine(INPUTS / "tweets.jsonl", paper=True, min_support=20, certainty=0.8)
+    page, [change] = opened(rules), rules[0].changes
+    for side, word in zip(cards(page).first.locator(".quotes").all(), change[1:], strict=True):
+        quotes = side.locator("blockquote:visible").all_inner_texts()
+        assert [word[:5] in text.lower() for text in quotes] == [True] * 3
+    assert [page.inner_text("body").count(w) for w in ("not proven causes", "partly restate")] == [1, 1]
+    page.locator(".filters summary").click()
+    page.get_by_label("Leave out circular rules").check()
+    assert page.inner_text(".found").endswith(f"of {sum(not rule.circular for rule in rules):,}")
 
 
 def test_the_same_page_on_every_runner_and_in_any_order(run, tmp_path):
     lines = (INPUTS / "tweets.jsonl").read_bytes().splitlines(keepends=True)
-    (backwards := tmp_path / "backwards.jsonl").write_bytes(b"".join(reversed(lines)))
+    (backwards := tmp_path / "tweets.jsonl").write_bytes(b"".join(reversed(lines)))
     assert run("arogs", INPUTS / "tweets.jsonl", "--report", tmp_path / "a.html").records
     assert run("arogs", backwards, "--report", tmp_path / "b.html", "-r", "local").records
     assert (tmp_path / "a.html").read_bytes() == (tmp_path / "b.html").read_bytes()
 
 
-def test_a_report_with_no_rules_says_why(tmp_path):
-    rules = actionmine.mine(INPUTS / "customers.csv", **CHURN, min_support=1400, report=tmp_path / "r.html")
-    assert "No rules: --min-support" in (tmp_path / "r.html").read_text()
+def test_a_report_with_no_rules_says_why(customers, tmp_path):
+    change = {"decision": "churn", "source": "yes", "flexible": "contract"}
+    rules = actionmine.mine(customers, **change, min_support=11_000, report=tmp_path / "r.html")
+    assert re.search('class="lead">.*No rules: --min-support', (tmp_path / "r.html").read_text())
     assert rules._repr_html_().startswith("<p>0 action rules")
 
 
-def test_the_short_reports(run, churn_rules, tmp_path):
-    def cells(*arguments):
-        assert run(*arguments, "--report", tmp_path / "r.html").records
-        return re.findall(r"<td[^>]*>([^<]*)</td>", (tmp_path / "r.html").read_text())
-
-    assert cells("lers", INPUTS / "paper.csv", "--decision", "D", "--paper", "--to", "d2")[:4] == [
-        "A = a2, B = b2",
-        "3",
-        "3",
-        "100%",
-    ]
-    negative = actionmine.enrich(INPUTS / "tweets.jsonl").filter(sentiment="negative").height
-    assert f"negative {negative}" in " ".join(cells("enrich", INPUTS / "tweets.jsonl"))
-    churn_rules.save(tmp_path / "rules")
-    assert cells("recommend", INPUTS / "customers.csv", "--rules", tmp_path / "rules")[:2] == [
-        "contract: monthly → yearly",
-        "378",
-    ]
+def test_loaded_rules_name_their_file(opened, advice, tmp_path):
+    advice.save(tmp_path / "kept.rules")
+    page = opened(actionmine.load_rules(tmp_path / "kept.rules"))
+    choose_group(page, "senior", "1")
+    assert page.inner_text(".product") == "actionmine · kept.rules"
+    assert cards(page).first.locator(".many").inner_text() == f"{advice[0].reach:,} rows."

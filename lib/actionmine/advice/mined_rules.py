@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any, Self, overload
 import numpy as np
 import polars as pl
 
+from actionmine.advice.evidence import Evidence
 from actionmine.advice.pricing import Pricing
 from actionmine.base.forks import refuse_if_forked
 from actionmine.effects.forecasts import Forecast
+from actionmine.io.origin import Origin
 from actionmine.rules import notation
 from actionmine.rules.aims import Aim
 from actionmine.rules.batches import RuleBatch
@@ -37,7 +39,8 @@ class MinedRules(Sequence[Rule]):
     summary: list[str] = field(default_factory=list)  # what was read and found, or why nothing was
     pricing: Pricing | None = None
     forecast: Forecast | None = None  # None where gains are raw: under --paper, and in version 1 files
-    examples: dict[tuple[int, ...], list[str]] = field(default_factory=dict)  # of tweets; never saved
+    evidence: Evidence | None = None  # these two are for the report, and are never saved
+    origin: Origin | None = None
 
     @property
     def decision(self) -> dict[str, str]:

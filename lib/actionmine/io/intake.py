@@ -32,9 +32,15 @@ class Intake:
     """One or more inputs, read as one table."""
 
     def __init__(
-        self, parts: Sequence[Part], options: ReadOptions, purpose: Purpose, left_out: Counter[str]
+        self,
+        parts: Sequence[Part],
+        options: ReadOptions,
+        purpose: Purpose,
+        left_out: Counter[str],
+        inputs: Sequence[str] = (),
     ) -> None:
-        """`left_out` tallies the files that gave no part."""
+        """`left_out` tallies the files that gave no part. `inputs` are as the user named them."""
+        self.inputs = inputs
         check_one_kind(parts)
         self._parts, self._options, self._purpose, self._left_out = parts, options, purpose, left_out
         self.spelling = options.spelling
@@ -165,9 +171,9 @@ def open_intake(inputs: Any, options: ReadOptions, engine: Engine, purpose: Purp
         if not frame.has_rows or not frame.columns:
             raise UserError("The frame is empty. Give one with rows and named columns.")
         return Intake([frame], options, purpose, Counter())
-    listing, left_out = list_inputs(input_names(inputs), engine)
+    listing, left_out = list_inputs(names := input_names(inputs), engine)
     if documents := open_documents(listing, options):
-        return Intake([documents], options, purpose, left_out)
+        return Intake([documents], options, purpose, left_out, names)
     partitions = Partitions(listing)
     own_options = partitions.own_options(options)
     opened: list[Part | None] = []
@@ -182,7 +188,7 @@ def open_intake(inputs: Any, options: ReadOptions, engine: Engine, purpose: Purp
         opened.append(part and partitions.around(part, listed, options))
     if parts := [part for part in opened if part and part.has_rows]:
         left_out += Counter({SKIPPED + "files with no rows": len(listing) - len(parts)})
-        return Intake(parts, options, purpose, left_out)
+        return Intake(parts, options, purpose, left_out, names)
     if header := next(filter(None, opened), None):
         raise UserError(f"{header.name}: has a header but no rows. Export it again with its data.")
     fault = "is empty, or all its lines are broken" if options.skip_bad else "is empty"

@@ -40,6 +40,9 @@ class Support:
     def of(self, all_rows: int) -> int:
         return max(self.rows, math.ceil(self.share * all_rows))
 
+    def __str__(self) -> str:
+        return f"{float(100 * self.share):.15g}%" if self.share else str(self.rows)
+
 
 def support(value: Any) -> Support:
     wanted = "a number of rows such as 20, or a share above 0 such as 0.5% or 0.005"

@@ -1,5 +1,6 @@
 """`arogs`: action rules from tweets or a table."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from actionmine.effects.sampling import HELD_ROWS
 from actionmine.effects.search import UNEXAMINED, Search
 from actionmine.flow import Engine
 from actionmine.io.intake import Intake
+from actionmine.io.origin import Origin
 from actionmine.mining.measures import (
     HOLDOUT_TESTS,
     with_held_gains,
@@ -41,7 +43,8 @@ def mine(data: Any, **options: Any) -> RuleSet:
     parsed = ActionOptions.from_keywords(options)
     with opened(data, parsed) as (engine, intake):
         rules, prepared = action_rules(engine, intake, parsed)
-        rules = with_examples(engine, rules, prepared.rows)
+        if parsed.report or rules.tweets:
+            rules = with_examples(engine, rules, prepared.rows)
     rules.as_result(parsed.save, parsed.report).write_files()
     return rules
 
@@ -50,9 +53,11 @@ def action_rules(engine: Engine, intake: Intake, options: ActionOptions) -> tupl
     """The rules, and the rows that they were mined from."""
     question = ask(engine, intake, options)
     if options.rules.search.paper:
-        return paper_rules(engine, question), question.prepared
-    with groundwork(engine, question) as ground:
-        return _advice(engine, ground), question.prepared
+        rules = paper_rules(engine, question)
+    else:
+        with groundwork(engine, question) as ground:
+            rules = _advice(engine, ground)
+    return replace(rules, origin=Origin.of(intake, options)), question.prepared
 
 
 def _advice(engine: Engine, ground: Groundwork) -> RuleSet:

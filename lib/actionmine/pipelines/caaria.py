@@ -13,6 +13,7 @@ from actionmine.base.options import Options, group, option, report_option, whole
 from actionmine.flow import ROWS, TALLY, Engine, Record, Step, part_key
 from actionmine.io.intake import Intake
 from actionmine.io.options import ReadOptions
+from actionmine.io.origin import Origin
 from actionmine.io.results import Result
 from actionmine.pipelines.calls import records_of
 from actionmine.report.reduction import report
@@ -175,7 +176,8 @@ def reduce_texts(engine: Engine, intake: Intake, options: CaariaOptions) -> Resu
         ),
     )
     if options.report:
-        result.files[options.report] = lambda: report(merged.values(MERGED), outcome)
+        origin = Origin.of(intake, options)
+        result.files[options.report] = lambda: report(merged.values(MERGED), outcome, result.summary, origin)
     return result
 
 

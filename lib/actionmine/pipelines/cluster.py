@@ -11,6 +11,7 @@ from actionmine.base.errors import UserError
 from actionmine.flow import ROWS, Engine
 from actionmine.io.atomic import write_whole
 from actionmine.io.intake import Intake
+from actionmine.io.origin import Origin
 from actionmine.io.results import Frames, Result, reading_summary
 from actionmine.pipelines.calls import opened
 from actionmine.report.clustering import Findings, report
@@ -45,13 +46,17 @@ def cluster(data: Any, **options: Any) -> Clustering:
     with opened(data, parsed) as (engine, intake):
         frames, findings = _find(engine, intake, parsed)
         if parsed.report:
-            write_whole(parsed.report, report(findings, parsed))
+            write_whole(parsed.report, report(findings, parsed, Origin.of(intake, parsed)))
         return Clustering(pl.concat(frames()), findings.fit.sizes(), findings.fit.scores())
 
 
 def find_clusters(engine: Engine, intake: Intake, options: ClusterOptions) -> Result:
     frames, findings = _find(engine, intake, options)
-    files = {options.report: lambda: report(findings, options)} if options.report else {}
+    files = (
+        {options.report: lambda: report(findings, options, Origin.of(intake, options))}
+        if options.report
+        else {}
+    )
     added_first = pl.selectors.last(), ~pl.selectors.last()
     return Result(
         frames,

@@ -11,10 +11,11 @@ from actionmine.base.options import Options, group, report_option
 from actionmine.flow import ROWS, Engine
 from actionmine.io.intake import Intake
 from actionmine.io.options import ReadOptions
+from actionmine.io.origin import Origin
 from actionmine.io.results import Result
 from actionmine.pipelines.calls import records_of
 from actionmine.pipelines.preparation import prepare
-from actionmine.report.summaries import with_table_report
+from actionmine.report.enrichment import with_table_report
 from actionmine.sentiment.learn.model_file import PROBABILITY
 from actionmine.tables.columns import TOPICS
 from actionmine.tables.options import ColumnOptions
@@ -58,4 +59,6 @@ def enrich_tweets(engine: Engine, intake: Intake, options: EnrichOptions) -> Res
     def flat() -> Iterator[pl.DataFrame]:
         return (rows.with_columns(pl.col(pl.List(pl.String)).list.join("; ")) for rows in table.values(ROWS))
 
-    return with_table_report(Result(lambda: table.values(ROWS), prepared.summary, flat), options.report)
+    return with_table_report(
+        Result(lambda: table.values(ROWS), prepared.summary, flat), options.report, Origin.of(intake, options)
+    )

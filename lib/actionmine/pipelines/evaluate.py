@@ -13,6 +13,7 @@ from actionmine.base.options import Options, group, list_of, one_of, option, pat
 from actionmine.flow import Engine, part_key
 from actionmine.io.intake import Intake
 from actionmine.io.options import ReadOptions
+from actionmine.io.origin import Origin, file_name
 from actionmine.io.results import Result
 from actionmine.pipelines.calls import open_input, records_of
 from actionmine.pipelines.features import TOP_HELP
@@ -110,7 +111,7 @@ def score_grid(engine: Engine, intake: Intake, options: EvaluateOptions) -> Resu
     schema: Any = {"top": pl.Int64, "auc": pl.Float64}
     records = pl.DataFrame([_record(cell, outcomes[cell], count) for cell in cells], schema_overrides=schema)
     best = int(records["balanced_accuracy"].to_numpy().argmax())
-    method = f"Scored on {options.test}" if options.test else f"Scored over {count} folds"
+    method = f"Scored on {file_name(options.test)}" if options.test else f"Scored over {count} folds"
     names = corpus.classes.names
     by_class = _by_class([outcomes[cell].confusion for cell in cells], names)
     flat = [scores.rename(f"{measure} {{}}".format) for measure, scores in by_class.items()]
@@ -121,10 +122,10 @@ def score_grid(engine: Engine, intake: Intake, options: EvaluateOptions) -> Resu
         readable=lambda: [records.drop("weighted_f1", "training_rows", "train_seconds")],
     )
     if options.report:
-        from actionmine.report.evaluation import evaluation_report
+        from actionmine.report.evaluation import Evaluation, evaluation_report
 
-        confusion, about = outcomes[cells[best]].confusion, f"{corpus.classes}. {method}."
-        result.files[options.report] = lambda: evaluation_report(records, best, confusion, names, about)
+        found = Evaluation(records, best, outcomes[cells[best]].confusion, names, method)
+        result.files[options.report] = lambda: evaluation_report(found, summary, Origin.of(intake, options))
     return result
 
 

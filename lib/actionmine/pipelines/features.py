@@ -9,6 +9,7 @@ from actionmine.base.options import Options, group, one_of, option, report_optio
 from actionmine.flow import Engine
 from actionmine.io.intake import Intake
 from actionmine.io.options import ReadOptions
+from actionmine.io.origin import Origin
 from actionmine.io.results import Result
 from actionmine.pipelines.calls import records_of
 from actionmine.sentiment.ngrams.labelled import LabelledColumns, LabelledOptions
@@ -53,5 +54,7 @@ def score_ngrams(engine: Engine, intake: Intake, options: FeaturesOptions) -> Re
     if options.report:
         from actionmine.report.features import features_report
 
-        result.files[options.report] = lambda: features_report(chosen, flat, selection.selector)
+        result.files[options.report] = lambda: features_report(
+            chosen, flat, selection.selector, Origin.of(intake, options)
+        )
     return result

@@ -13,6 +13,7 @@ from actionmine.flow import Engine
 from actionmine.io.intake import Intake
 from actionmine.io.limits import MOST_CLASSES
 from actionmine.io.options import ReadOptions
+from actionmine.io.origin import Origin
 from actionmine.mining.classical import marked_sets
 from actionmine.mining.goal import marking_for, values_tried
 from actionmine.mining.measures import NOT_SIGNIFICANT
@@ -23,7 +24,7 @@ from actionmine.mining.statistics import fisher_log_p, log_p_limits
 from actionmine.pipelines.calls import opened
 from actionmine.pipelines.diagnosis import why_no_rules
 from actionmine.pipelines.preparation import prepare
-from actionmine.report.summaries import classification_result
+from actionmine.report.classification import classification_result
 from actionmine.rules.aims import Classes, class_codes
 from actionmine.rules.classification import ClassificationRules
 from actionmine.rules.term_sets import TermSets
@@ -67,7 +68,7 @@ def lers(data: Any, **options: Any) -> ClassificationRules:
     parsed = LersOptions.from_keywords(options)
     with opened(data, parsed) as (engine, intake):
         rules = classification_rules(engine, intake, parsed)
-    classification_result(rules, parsed.report).write_files()
+    classification_result(rules, parsed.report, Origin.of(intake, parsed)).write_files()
     return rules
 
 

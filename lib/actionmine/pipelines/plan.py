@@ -24,6 +24,7 @@ from actionmine.effects.judging import Finding
 from actionmine.effects.objects import Changes
 from actionmine.flow import Engine
 from actionmine.io.intake import Intake
+from actionmine.io.origin import Origin
 from actionmine.pipelines.calls import opened
 from actionmine.pipelines.diagnosis import why_no_plan
 from actionmine.pipelines.preparation import Prepared
@@ -74,7 +75,8 @@ def plan(data: Any, **options: Any) -> RuleSet:
     parsed = PlanOptions.from_keywords(options)
     with opened(data, parsed) as (engine, intake):
         rules, prepared = make_plan(engine, intake, parsed)
-        rules = with_examples(engine, rules, prepared.rows)
+        if parsed.report or rules.tweets:
+            rules = with_examples(engine, rules, prepared.rows)
     rules.as_result(parsed.save, parsed.report).write_files()
     return rules
 
@@ -106,9 +108,8 @@ def make_plan(engine: Engine, intake: Intake, options: PlanOptions) -> tuple[Rul
             if actions
             else [why_no_plan(chooser.tally, bool(ground.flexible))]
         )
-        return question.answer(
-            rules, settings, [*ground.notes(), *outcome], Forecast.of(study)
-        ), question.prepared
+        found = question.answer(rules, settings, [*ground.notes(), *outcome], Forecast.of(study))
+        return replace(found, origin=Origin.of(intake, options)), question.prepared
 
 
 def _stakes(ground: Groundwork, options: PlanOptions) -> Stakes:

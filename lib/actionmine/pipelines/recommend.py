@@ -40,6 +40,7 @@ from actionmine.effects.findings import DECIMALS
 from actionmine.flow import TALLY, Dataset, Engine, Record, Step
 from actionmine.io.intake import Intake
 from actionmine.io.options import ReadOptions
+from actionmine.io.origin import Origin
 from actionmine.io.results import Result, made_ahead, reading_summary
 from actionmine.mining.options import part
 from actionmine.pipelines.calls import opened
@@ -165,6 +166,7 @@ class Advised:
     output: Dataset
     passed: dict[str, str]
     notes: list[str]  # on the input
+    origin: Origin
 
     def result(self) -> Result:
         layout, tally = self.rules.layout, self.output.tally()
@@ -175,10 +177,12 @@ class Advised:
             json_lines=lambda: made_ahead(partial(AdvisedBlock.json_lines, layout=layout), self._blocks()),
         )
         if self.options.report:
-            from actionmine.report.summaries import recommendation_report
+            from actionmine.report.recommendations import recommendation_report
 
             counts = {name.capitalize(): tally[name] for name in (READ, ADVISED, UNADVISED, LEFT_OUT)}
-            result.files[self.options.report] = partial(recommendation_report, self.rules, counts, self.flat)
+            result.files[self.options.report] = partial(
+                recommendation_report, self.rules, counts, self.flat, result.summary, self.origin
+            )
         return result
 
     def flat(self) -> Iterator[pl.DataFrame]:
@@ -267,7 +271,7 @@ def advise(engine: Engine, intake: Intake, rules: MinedRules, options: Recommend
     if settled is not reader:
         output = engine.run(replace(step, reader=settled), objects)
     reader.check(tally := output.tally())
-    return Advised(rules, options, output, passed, reader.notes(tally))
+    return Advised(rules, options, output, passed, reader.notes(tally), Origin.of(intake, options))
 
 
 def _adviser(rules: MinedRules, options: RecommendOptions) -> Adviser | RawAdviser | SetFinder:

@@ -1,6 +1,7 @@
 """Action rules as the Python API and the commands hand them out."""
 
 import os
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,7 @@ import polars as pl
 from actionmine.advice.mined_rules import MinedRules
 from actionmine.advice.storage import read_rules, to_bytes
 from actionmine.io.atomic import write_whole
+from actionmine.io.origin import Origin, file_name
 from actionmine.io.results import Result, made_ahead
 from actionmine.rules.records import flat_frame, readable_frame, record_lines
 
@@ -58,4 +60,4 @@ class RuleSet(MinedRules):
 
 def load_rules(path: str | os.PathLike[str]) -> RuleSet:
     """The rules that `--save` or `RuleSet.save` wrote. Loading runs none of the file's contents."""
-    return RuleSet(**vars(read_rules(path)))
+    return replace(RuleSet(**vars(read_rules(path))), origin=Origin((file_name(os.fsdecode(path)),)))

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from actionmine.io.origin import Origin
+from actionmine.io.results import reading_summary
 from actionmine.report.figures import MUTED, NEGATIVE, POSITIVE
-from actionmine.report.page import Page
+from actionmine.report.page import Bar, Page
 from actionmine.sentiment.clustering.distances import nearest
 from actionmine.sentiment.clustering.features import Representation, Texts
 from actionmine.sentiment.clustering.fitting import NAMES, Fit
@@ -30,6 +32,12 @@ _SCORE_NAMES = {
     "balanced_accuracy": "Balanced accuracy",
     "auc": "AUC",
     "majority_rate": "Majority rate",
+}
+_MEANINGS = {
+    "Accuracy": "The share of labelled texts that are in their label’s cluster. Putting all in one cluster "
+    "scores the majority rate.",
+    "Balanced accuracy": "The mean of that share for the positive and for the negative texts.",
+    "AUC": "How often a positive text lies further to the positive side than a negative one.",
 }
 
 
@@ -78,18 +86,23 @@ class Findings:
         return sentences
 
 
-def report(findings: Findings, options: ClusterOptions) -> bytes:
+def report(findings: Findings, options: ClusterOptions, origin: Origin) -> bytes:
     fit = findings.fit
-    page = Page("Sentiment clusters", f"{options.method} clustering on {options.features} features")
+    method = f"{options.method} clustering on {options.features} features"
+    lead = f"The texts were split in two without any labels, by {method}."
+    page = Page("Sentiment clusters", lead, origin, "cluster")
     sizes = {name.capitalize(): size for name, size in reversed(fit.sizes().items())}
     page.facts({"Texts": findings.tally["texts"], **sizes})
     for caveat in findings.caveats():
         page.paragraph(caveat, note=True)
     if fit.scores():
-        _agreement(page, fit)
+        _agreement(page, fit, findings.tally["texts"])
     _contents(page, findings)
     if fit.trees:
         _trees(page, fit)
+    if fit.scores():
+        page.glossary(_MEANINGS)
+    page.method(reading_summary(findings.tally["rows"], findings.tally))
     return page.to_bytes()
 
 
@@ -97,13 +110,25 @@ def _named_scores(fit: Fit) -> dict[str, float]:
     return {_SCORE_NAMES[name]: score for name, score in fit.scores().items()}
 
 
-def _agreement(page: Page, fit: Fit) -> None:
+def _agreement(page: Page, fit: Fit, texts: int) -> None:
     page.heading("Against the labels")
+    labelled, scores = int(fit.confusion().sum()), fit.scores()
+    covered = f"These scores cover all {texts:,} texts."
+    if labelled < texts:
+        covered = (
+            f"These scores cover only the {labelled:,} of {texts:,} texts that are labelled positive or "
+            f"negative. The other {texts - labelled:,} are in the clusters too, but are not scored."
+        )
     page.paragraph(
-        "The labels had no part in finding or naming the clusters. Putting every text in one cluster "
-        "would score the majority rate in accuracy, and 0.5 in balanced accuracy."
+        f"{covered} The labels had no part in finding or naming the clusters.", note=labelled < texts
     )
-    page.facts(_named_scores(fit))
+    page.facts(
+        {
+            f"Accuracy (majority rate: {scores['majority_rate']:.1%})": f"{scores['accuracy']:.1%}",
+            "Balanced accuracy (guessing: 50.0%)": f"{scores['balanced_accuracy']:.1%}",
+            "AUC (guessing: 0.500)": scores["auc"],
+        }
+    )
     counts = {f"In the {name} cluster": fit.confusion()[:, side] for side, name in enumerate(NAMES)}
     page.table(pl.DataFrame({"Label": NAMES, **counts}))
 
@@ -119,16 +144,15 @@ def _contents(page: Page, findings: Findings) -> None:
     ranked, shares = np.argsort(-information_gain(df, totals), kind="stable"), df / totals
     page.heading("What sets the clusters apart")
     counted = f"{'the' if findings.is_exact else 'a sample of'} {len(sides):,} distinct texts"
-    caption = f"Each cluster's terms of highest information gain, in {counted}. Grey: in the other cluster."
-    with page.figure(caption, width=10, height=3.9) as figure:
-        for side, axes in zip((1, 0), figure.subplots(1, 2), strict=True):
-            best = ranked[shares[ranked, side] > shares[ranked, 1 - side]][:_TERMS]
-            places = -np.arange(len(best))
-            axes.barh(places + 0.12, shares[best, side], 0.55, color=_COLOURS[side])
-            axes.barh(places - 0.28, shares[best, 1 - side], 0.2, color=MUTED, alpha=0.6)
-            axes.set_yticks(places, bags.vocabulary.gather(best).str.slice(0, 24).to_list())
-            axes.set(title=NAMES[side].capitalize(), xlabel="share of the cluster's texts")
-            axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
+    page.paragraph(
+        f"Each cluster’s terms of highest information gain, in {counted}. A bar is the share of the "
+        "cluster’s texts that have the term, and the grey bar the share in the other cluster."
+    )
+    terms = bags.vocabulary.str.head(40)
+    for side in (1, 0):
+        best = ranked[shares[ranked, side] > shares[ranked, 1 - side]][:_TERMS].tolist()
+        bars = [Bar(terms[n], shares[n, side], f"{shares[n, side]:.1%}", shares[n, 1 - side]) for n in best]
+        page.bars(bars, title=NAMES[side].capitalize(), tone=NAMES[side])
 
     order = np.argsort(fit.margins()[point_of], kind="stable")
     rows = [*order[sides[order] == 1][::-1][:_EXAMPLES], *order[sides[order] == 0][:_EXAMPLES]]
@@ -146,11 +170,14 @@ def _trees(page: Page, fit: Fit) -> None:
             | _named_scores(one)
             for name, one in (voters | {"majority vote": fit}).items()
         ]
-        page.table(pl.DataFrame(rows))
+        page.table(
+            pl.DataFrame(rows), formats={name: ".1%" for name in _SCORE_NAMES.values() if name != "AUC"}
+        )
     caption = "The top of each tree. A branch shows its number of texts, in the colour of most of them."
-    with page.figure(caption, width=min(10, 5 * len(voters)), height=3.4) as figure:
-        for name, axes in zip(voters, figure.subplots(1, len(voters), squeeze=False)[0], strict=True):
-            _draw_tree(axes, fit, name)
+    page.paragraph(caption)
+    for name in voters:
+        with page.figure(f"The tree of {name} linkage.", height=3.2) as figure:
+            _draw_tree(figure.subplots(), fit, name)
 
 
 def _draw_tree(axes: "Axes", fit: Fit, name: str) -> None:

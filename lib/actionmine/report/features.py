@@ -2,21 +2,46 @@
 
 import polars as pl
 
-from actionmine.report.page import Page
-from actionmine.sentiment.ngrams.selection import DEFAULT_TOP
+from actionmine.io.origin import Origin
+from actionmine.report.page import Bar, Page
+from actionmine.report.words import counted
 from actionmine.sentiment.ngrams.steps import ChosenNgrams
 
+_BARS, _ROWS, _CLASSES = 12, 1000, 6
+_SELECTORS = {
+    "chi2": "chi-squared",
+    "ig": "information gain",
+    "su": "symmetrical uncertainty",
+    "gr": "gain ratio",
+    "pearson": "Pearson’s correlation",
+    "df": "document frequency",
+    "cfs": "correlation-based selection",
+}
 
-def features_report(chosen: ChosenNgrams, flat: pl.DataFrame, selector: str) -> bytes:
-    page = Page("Terms", str(chosen.classes))
-    page.facts({"Selector": selector, "Terms kept": flat.height})
-    best = flat.head(25)
-    if best.height:
-        with page.figure(f"The first terms, by {selector}.", height=1 + best.height / 4.5) as figure:
-            axes = figure.subplots()
-            axes.barh(range(best.height), best["score"], tick_label=best["term"].str.head(40).to_list())
-            axes.invert_yaxis()
-    shown = flat.head(DEFAULT_TOP)
-    caption = f"The first {shown.height:,} terms, with the number of texts of each class that have them."
-    page.table(shown, caption, {"score": ".4g"})
+
+def features_report(chosen: ChosenNgrams, flat: pl.DataFrame, selector: str, origin: Origin) -> bytes:
+    name, totals = _SELECTORS.get(selector, selector), chosen.classes.totals
+    lead = f"{counted(flat.height, 'term')} were kept by {name}, from {chosen.classes}."
+    page = Page("The terms that tell the classes apart", lead, origin, "features")
+    page.heading("The best terms of each class")
+    page.paragraph(
+        "A term is listed under the class in which it is most common. Its bar is the share of that class’s "
+        "texts that have it, and the grey bar the share of all other texts."
+    )
+    shares, terms = chosen.df / totals, flat["term"].str.head(60)
+    others = (chosen.df.sum(axis=1, keepdims=True) - chosen.df) / (totals.sum() - totals)
+    for code in sorted((-totals).argsort(kind="stable")[:_CLASSES].tolist()):
+        best = (shares.argmax(axis=1) == code).nonzero()[0][:_BARS].tolist()
+        bars = [Bar(terms[n], shares[n, code], f"{shares[n, code]:.1%}", others[n, code]) for n in best]
+        page.bars(bars, title=f"{chosen.classes.names[code]} ({counted(int(totals[code]), 'text')})")
+    page.heading("The terms, best first")
+    first = flat.head(_ROWS)
+    page.table(first, f"The first {first.height:,} of {flat.height:,}.", {"score": ".4g"})
+    page.glossary(
+        {
+            "Score": f"The term’s worth by {name}: the higher, the better. It compares only within one run.",
+            "df": "Document frequency: how many texts of a class have the term.",
+        }
+    )
+    page.method(chosen.summary)
     return page.to_bytes()

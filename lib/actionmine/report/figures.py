@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 PALETTE = ("#1f6fb2", "#d9622b", "#1a9478", "#b565a7", "#d9a514", "#5bb0e0", "#7a5c3e", "#3b4350")
 POSITIVE, NEGATIVE = PALETTE[:2]
 INK, MUTED, RULE = "#1c2430", "#5d6877", "#dde2e9"
+PANEL_INCHES = 3.5  # fits a screen of 390 pixels at full size
 
 _STYLE: dict[Any, Any] = {
     "axes.prop_cycle": f"cycler('color', {[colour[1:] for colour in PALETTE]})",

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from actionmine.io.origin import Origin
 from actionmine.report.page import Page
 
 _LARGEST = 15
 
 
-def report(merged: Iterable[pl.DataFrame], outcome: list[str]) -> bytes:
+def report(merged: Iterable[pl.DataFrame], outcome: list[str], summary: list[str], origin: Origin) -> bytes:
     sizes, largest = [], []
     for frame in merged:
         sized = frame.with_columns(size=pl.col("rows").list.len().cast(pl.Int64))
@@ -20,7 +21,7 @@ def report(merged: Iterable[pl.DataFrame], outcome: list[str]) -> bytes:
         pl.concat(sizes).group_by(Class="label").agg(Before=before, After=after, Fewer=1 - after / before)
     )
 
-    page = Page("Merged rows", "CAARIA joins texts of one class that share many terms")
+    page = Page("Merged rows", "CAARIA joins texts of one class that share many terms.", origin, "caaria")
     page.facts({"Rows before": by_class["Before"].sum(), "Rows after": by_class["After"].sum()})
     page.paragraph(" ".join(outcome))
     page.table(by_class.sort("Class"), formats={"Fewer": ".1%"})
@@ -28,6 +29,7 @@ def report(merged: Iterable[pl.DataFrame], outcome: list[str]) -> bytes:
         page.heading("The largest merged rows")
         terms = pl.col("terms").list.head(40).list.join(", ").str.slice(0, 600)
         page.table(top.select(Class="label", Texts="size", Terms=terms), "Up to 40 terms of each.")
+    page.method(summary)
     return page.to_bytes()
 
 

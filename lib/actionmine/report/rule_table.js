@@ -1,104 +1,125 @@
 const PAGE = 20;
-const { terms, conditions, width, rules, notes, noteOf } = data;
-const ranks = { name: "#", form: "count", values: Int32Array.from(noteOf, (_, rule) => rule + 1) };
-const columns = [ranks, ...data.columns];
-const [search, status, head, body, earlier, later] = [
-  "input", "[role=status]", "thead tr", "tbody", ".earlier", ".later",
-].map((selector) => root.querySelector(selector));
+const table = document.querySelector("#table");
+const [found, head, body, earlier, later, clear] = [
+  ".found", "thead tr", "tbody", ".earlier", ".later", ".clear",
+].map((selector) => table.querySelector(selector));
+const everyRule = Int32Array.from(data.notes.of.keys());
+const orders = new Map([["", everyRule]]);
 
-const decimals = (least, most) =>
-  new Intl.NumberFormat("en", { minimumFractionDigits: least, maximumFractionDigits: most }).format;
-const [tenths, count] = [decimals(1, 1), decimals(0, 1)];
-const forms = { count, percent: (share) => `${tenths(100 * share)}%`, share: decimals(4, 4), money: decimals(2, 2) };
-const comparisons = {
-  "<": (a, b) => a < b, "<=": (a, b) => a <= b, "=": (a, b) => a === b, ">=": (a, b) => a >= b, ">": (a, b) => a > b,
-};
+for (const column of data.columns) {
+  const digits = { minimumFractionDigits: column.decimals, maximumFractionDigits: column.decimals };
+  column.format = new Intl.NumberFormat("en", digits).format;
+}
 
-let sorted = Int32Array.from(noteOf.keys());
-let shown = sorted;
-let start = 0;
+// Read as the page prints numbers. NaN for anything else, such as 0,5, which would otherwise be 5.
+function numberIn(typed) {
+  const plain = typed.replace("−", "-").replace(/\s/g, "").replace(/%$/, "");
+  const isNumber = /^[+-]?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d*)?$/.test(plain) && /\d/.test(plain);
+  return isNumber ? Number(plain.replaceAll(",", "")) : NaN;
+}
 
-const termsOf = (rule) => rules.slice(rule * width, (rule + 1) * width).filter((term) => term >= 0);
+function limitTests() {
+  return all(".limits input", table).flatMap((input) => {
+    const [end, key] = input.dataset.key.split("-");
+    const { values, form } = data.columns.find((column) => column.key === key);
+    const typed = input.value.trim();
+    const limit = form === "ratio" && typed.endsWith("%") ? Number(`${numberIn(typed)}e-2`) : numberIn(typed);
+    input.ariaInvalid = String(typed !== "" && Number.isNaN(limit));
+    if (!typed) return [];
+    return (rule) => values[rule] !== null && (end === "least" ? values[rule] >= limit : values[rule] <= limit);
+  });
+}
 
-// A word is sought once in each distinct term, never in each rule's text.
-function wordTest(word) {
-  const [inTerm, inNote] = [terms, notes].map((texts) => texts.map((text) => text.toLowerCase().includes(word)));
+// Each distinct action is judged once, and a rule only looks its own up.
+function hasAction(test) {
+  const passes = data.actions.map(test);
   return (rule) => {
-    for (let place = rule * width; place < (rule + 1) * width; place++) {
-      if (rules[place] >= 0 && inTerm[rules[place]]) return true;
+    for (let place = rule * data.width; place < (rule + 1) * data.width; place++) {
+      if (passes[data.rules[place]]) return true;
     }
-    return inNote[noteOf[rule]];
+    return false;
   };
 }
 
-function testFor(word) {
-  const [, name, sign, number] = word.match(/^([a-z]+)([<>]=?|=)(-?\d*\.?\d+)%?$/) ?? [];
-  const column = name && columns.find((candidate) => candidate.name.startsWith(name));
-  if (column) {
-    const limit = Number(column.form === "percent" ? `${number}e-2` : number);
-    return (rule) => column.values[rule] !== null && comparisons[sign](column.values[rule], limit);
+function changeTests() {
+  const [column, from, to, kept, step] = ["changes", "from", "to", "keeps", "step"].map(chosen);
+  const tests = [];
+  const isChange = (action) => action.from !== action.to;
+  if (column !== null) tests.push(hasAction((action) => isChange(action) && action.column === column));
+  if (to !== null) tests.push(hasAction((action) => isChange(action) && action.to === to));
+  if (from !== null) {
+    const { attribute } = data.actions.find((action) => action.from === from);
+    const takesAny = (action) => action.isOpen && action.attribute === attribute && action.to !== from;
+    tests.push(hasAction((action) => isChange(action) && (action.from === from || takesAny(action))));
   }
-  if (word.length === 1 || !word.startsWith("-")) return wordTest(word);
-  const has = wordTest(word.slice(1));
-  return (rule) => !has(rule);
+  if (kept !== null) {
+    const changes = hasAction((action) => isChange(action) && action.column === kept);
+    tests.push((rule) => !changes(rule));
+  }
+  if (step !== null) tests.push((rule) => data.notes.steps[data.notes.of[rule]].includes(step));
+  if (chosen("plain")) tests.push((rule) => !data.notes.isCircular[data.notes.of[rule]]);
+  return tests;
 }
 
-function filter() {
-  const words = search.value.toLowerCase().replace(/\s*([<>]=?|=)\s*(?=[-.\d])/g, "$1").split(/\s+/);
-  const tests = words.filter(Boolean).map(asWritten).map(testFor);
-  shown = sorted.filter((rule) => tests.every((test) => test(rule)));
-  draw(0);
+function groupTests() {
+  const group = chosenGroup();
+  const named = chosen("own") ? group.map(({ term }) => hasAction((action) => action.to === term)) : [];
+  return group.length ? [...named, (rule) => appliesTo(group, rule)] : [];
 }
 
-// "SeniorCitizen=1" names a term, not a measure.
-function asWritten(word) {
-  const [name, value] = word.split("=");
-  const isTerm = value && !/[<>]$/.test(name) && !columns.some((column) => column.name.startsWith(name));
-  return isTerm ? `${name} = ${value}` : word;
+function inOrder(sort) {
+  if (!orders.has(sort)) {
+    const { values } = data.columns.find((column) => column.key === sort.replace("-", ""));
+    const sign = sort.startsWith("-") ? -1 : 1;
+    const keys = Float64Array.from(values, (value) => (value === null ? Infinity : sign * value));
+    orders.set(sort, everyRule.toSorted((a, b) => keys[a] - keys[b] || a - b));
+  }
+  return orders.get(sort);
 }
 
-function sort(column, heading) {
-  const risesFirst = column === ranks || column.name === "cost";
-  const rises = heading.ariaSort ? heading.ariaSort === "descending" : risesFirst;
-  const keys = Float64Array.from(column.values, (value) => (value === null ? Infinity : rises ? value : -value));
-  sorted = sorted.slice().sort((a, b) => keys[a] - keys[b] || a - b);
-  for (const other of head.children) other.ariaSort = null;
-  heading.ariaSort = rises ? "ascending" : "descending";
-  filter();
+function addRow(rule) {
+  const row = body.insertRow();
+  add(row, "td", count(rule + 1), "number");
+  const [cell, actions] = [add(row, "td"), actionsOf(rule)];
+  for (const action of actions.filter(({ isStable }) => !isStable)) add(cell, "div", action.text);
+  const where = actions.filter(({ isStable }) => isStable).map(({ text }) => text).join(", ");
+  add(cell, "small", [where && `if ${where}`, data.notes.texts[data.notes.of[rule]]].filter(Boolean).join(" · "));
+  for (const { name, values, format, lows, highs } of data.columns) {
+    const measure = add(row, "td", values[rule] === null ? "–" : format(values[rule]), "number");
+    measure.dataset.name = name;
+    if (lows) add(measure, "small", `${format(lows[rule])} to ${format(highs[rule])}`);
+  }
 }
 
-function add(parent, tag, text = "", className = "") {
-  return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
-}
-
-function draw(first) {
-  start = first;
+views.push(() => {
+  const [sort, tests] = [choices.get("sort") ?? "", [...groupTests(), ...changeTests(), ...limitTests()]];
+  const kept = inOrder(sort).filter((rule) => tests.every((test) => test(rule)));
+  const page = Math.max(0, Math.min(Math.floor(chosen("page")) || 0, Math.ceil(kept.length / PAGE) - 1));
+  const shown = kept.subarray(page * PAGE, (page + 1) * PAGE);
+  const [first, last] = [page * PAGE + 1, page * PAGE + shown.length];
   body.replaceChildren();
-  for (const rule of shown.subarray(start, start + PAGE)) {
-    const row = body.insertRow();
-    const measure = ({ values, form }) => add(row, "td", values[rule] === null ? "–" : forms[form](values[rule]), "number");
-    measure(ranks);
-    const cell = add(row, "td");
-    for (const term of termsOf(rule).filter((term) => term >= conditions)) add(cell, "div", terms[term]);
-    const where = termsOf(rule).filter((term) => term < conditions).map((term) => terms[term]).join(", ");
-    add(cell, "small", [where && `if ${where}`, notes[noteOf[rule]]].filter(Boolean).join(" · "));
-    data.columns.forEach(measure);
+  shown.forEach(addRow);
+  const unread = table.querySelector("[aria-invalid=true]");
+  found.textContent = kept.length ? `${count(first)}–${count(last)} of ${count(kept.length)}` : "No rule matches";
+  if (unread) found.textContent = `Type ${unread.ariaLabel} as a number, such as 1,000 or 0.5`;
+  Object.assign(earlier, { disabled: !page, onclick: () => choose({ page: page - 1 || "" }) });
+  Object.assign(later, { disabled: last === kept.length, onclick: () => choose({ page: page + 1 }) });
+  for (const heading of all("[data-sort]", head)) {
+    const key = heading.dataset.sort;
+    heading.ariaSort = sort === key ? "ascending" : sort === `-${key}` ? "descending" : null;
   }
-  const end = Math.min(start + PAGE, shown.length);
-  status.textContent = shown.length ? `${count(start + 1)}–${count(end)} of ${count(shown.length)}` : "No rule matches";
-  earlier.disabled = start === 0;
-  later.disabled = end === shown.length;
+});
+
+function addHeading(name, key) {
+  const heading = add(head, "th", "", "number");
+  const [first, second] = key === "cost" ? [key, `-${key}`] : [key && `-${key}`, key];
+  heading.dataset.sort = key;
+  add(heading, "button", name).onclick = () => choose({ sort: choices.get("sort") === first ? second : first });
 }
 
-for (const column of columns) {
-  const heading = add(head, "th", "", "number");
-  add(heading, "button", column.name).onclick = () => sort(column, heading);
-  if (column === ranks) {
-    heading.ariaSort = "ascending";
-    add(head, "th", "change");
-  }
-}
-search.oninput = filter;
-earlier.onclick = () => draw(start - PAGE);
-later.onclick = () => draw(start + PAGE);
-draw(0);
+addHeading("#", "");
+add(head, "th", "change");
+for (const { name, key, form } of data.columns) addHeading(form === "points" ? `${name}, points` : name, key);
+clear.onclick = () => choose(Object.fromEntries([...choices.keys()].map((key) => [key, ""])));
+table.hidden = false;
+followAddress();

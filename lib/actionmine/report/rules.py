@@ -1,66 +1,150 @@
-"""The report on a set of action rules, and its table in a notebook."""
+"""The report on a plan or a set of action rules, and its table in a notebook."""
 
+import math
 from typing import Any
 
-import polars as pl
-
-from actionmine.advice.examples import FIRST_RULES, sides_of
+from actionmine.advice.examples import FIRST_RULES, QUOTES
 from actionmine.advice.mined_rules import MinedRules
 from actionmine.report import rule_charts
-from actionmine.report.page import Page, asset, shown
-from actionmine.report.rule_table import add_rule_table
-from actionmine.report.summaries import NOT_CAUSES
-from actionmine.rules.records import Change, Rule, readable_frame
+from actionmine.report.page import Page, rendered, shown
+from actionmine.report.rule_cards import cards_of, counts_by_group
+from actionmine.report.rule_measures import meanings
+from actionmine.report.rule_table import MOST_RULES, RuleTable
+from actionmine.report.rule_words import Wording
+from actionmine.report.words import about, counted, money
+from actionmine.rules.records import readable_frame
+from actionmine.rules.wording import shown_shares
 from actionmine.tweets.recipe import SENTIMENT
 
-_NOTEBOOK_ROWS = 20
+_CARDS, _TOPIC_CARDS, _NOTEBOOK_ROWS = 5, 10, 20
 _SETTINGS = {
-    "algorithm": ("Algorithm", ""),
-    "measure": ("Measures", ""),
-    "min_support": ("Least support", ""),
-    "certainty": ("Least certainty", ".0%"),
-    "min_confidence": ("Least confidence", ".0%"),
-    "max_length": ("Most terms", ""),
-    "significance": ("Significance level", "g"),
-    "holdout": ("Rows held out", ".0%"),
-    "fdr": ("False discovery rate", "g"),
-    "forest": ("Partitions", ""),
-    "prune": ("Pruned", ""),
+    "algorithm": ("algorithm", ""),
+    "measure": ("measures", ""),
+    "min_support": ("least support", ""),
+    "certainty": ("least certainty", "g"),
+    "min_confidence": ("least confidence", "g"),
+    "max_length": ("most terms", ""),
+    "significance": ("significance level", "g"),
+    "holdout": ("rows held out", ".0%"),
+    "fdr": ("false discovery rate", "g"),
+    "forest": ("partitions", ""),
+    "prune": ("pruned", ""),
+    "sort": ("sorted by", ""),
+    "budget": ("budget", ",.2f"),
 }
 
 
 def rules_report(rules: MinedRules) -> bytes:
-    decision = rules.decision
-    objects = "tweets" if rules.tweets else "rows"
-    page = Page(
-        "What moves {attribute} from {from} to {to}".format_map(decision),
-        f"{len(rules):,} action rule{'s' * (len(rules) != 1)} from {shown(rules.settings.get('rows'))} "
-        f"{objects}. {_assurance(rules.settings)}",
-    )
+    words = Wording(rules)
+    title = f"to move {words.layout.decision.name} from {words.source} to {words.target}"
+    command = (
+        "" if not rules.summary else "plan" if rules.is_plan else "arogs"
+    )  # loaded rules have no summary
+    page = Page(("A plan " if rules.is_plan else "How ") + title, _lead(words), rules.origin, command)
     if len(rules):
-        page.paragraph(_caveat(rules), note=True)
-        page.heading(f"The best rules, by {shown(rules.settings.get('sort'))}")
-        _add_cards(page, rules, objects)
-        page.heading("How large and how sure the gains are")
-        rule_charts.add_gains(page, rules)
-        page.heading("Which changes recur")
-        rule_charts.add_recurring_changes(page, rules)
-        page.heading("Support against confidence")
-        rule_charts.add_support_and_confidence(page, rules)
-        page.heading("All rules")
-        add_rule_table(page, rules)
-    _add_method(page, rules)
+        _add_rules(page, words)
+    page.method([*rules.summary, *_roles(words)], _settings(rules))
     return page.to_bytes()
 
 
-def _assurance(settings: dict[str, Any]) -> str:
+def _add_rules(page: Page, words: Wording) -> None:
+    rules, table, cards = words.rules, RuleTable(words), cards_of(words)
+    groups, is_by_converted = table.groups(), rules.settings.get("sort") == "converted"
+    first = len(cards) if rules.is_plan else _TOPIC_CARDS if cards[0]["is_topic"] else _CARDS
+    if totals := _totals(words):
+        page.facts(totals)
+    page.heading(f"What to {'fix' if cards[0]['is_topic'] else 'do'}" + ", best first" * (not rules.is_plan))
+    page.part("rule_cards", cards=cards, groups=groups, shown=first, is_plan=rules.is_plan)
+    page.paragraph(" ".join([caveat(rules), *_on_labels(rules)]), note=True)
+    page.heading("All actions" if rules.is_plan else "All rules")
+    page.paragraph(
+        "Under a measure stands its 95% interval."
+        + " A rule’s figures are for all whom it reaches, whichever group is chosen." * bool(groups)
+        + f" The table holds the first {MOST_RULES:,} rules." * (len(rules) > MOST_RULES)
+    )
+    page.part("rule_table", groups=groups, is_long=len(rules) > FIRST_RULES, **table.controls())
+    if len(rules) > FIRST_RULES:
+        page.heading("The rules at a glance")
+        rule_charts.add_recurring_changes(page, words)
+        if not rules.batch.has("effect"):
+            rule_charts.add_support_and_confidence(page, rules.batch, first)
+    page.glossary(meanings(words))
+    for_cards = {
+        "counts": counts_by_group(words),
+        "isPlan": rules.is_plan,
+        "isByConverted": is_by_converted and rules.batch.has("converted"),
+        "shown": first,
+        "quotes": QUOTES,
+        "noun": words.noun,
+        "unwanted": words.unwanted,
+    }
+    page.script(["rule_choices.js", "rule_cards.js", "rule_table.js"], table.data() | for_cards)
+
+
+def _lead(words: Wording) -> str:
+    rules = words.rules
+    situation = f"Found in {shown(rules.settings.get('rows'))} {words.noun}s."
+    if whole := rules.evidence:
+        [share] = shown_shares(whole.unwanted[0] / whole.rows[0])
+        situation = (
+            f"Of {words.objects(whole.rows[0])}, {whole.unwanted[0]:,} ({share}) have {words.unwanted}."
+        )
+    if not len(rules):
+        return " ".join(["The data shows no action to take.", *rules.summary[-1:]])
+    if rules.is_plan:
+        largest = int(rules.batch.column("converted").argmax()) + 1
+        adding = f" Each {words.noun} takes only the first action that reaches it, so the figures add up."
+        return situation + f"{adding} Action {largest} does the most." * (len(rules) > 1)
+    found = f"{counted(len(rules), 'rule')} {_assurance(rules.settings, len(rules) > 1)}."
+    overlap = " They overlap, so their figures do not add up: “actionmine plan” gives a total."
+    return f"{situation} {found}{overlap * (len(rules) > 1)}"
+
+
+def _assurance(settings: dict[str, Any], are_many: bool) -> str:
+    was = "were" if are_many else "was"
     if settings.get("forest") not in (None, 1):
-        return "They are approximate: partitions were mined apart."
+        return f"{was} found approximately, in partitions mined apart"
     if settings.get("holdout"):
-        return "Only those confirmed on held-out rows are shown."
-    if settings.get("significance"):
-        return "Only those that pass a test against chance are shown."
-    return "None was tested against chance."
+        return f"{was} confirmed on held-out rows"
+    return (
+        "passed a test against chance"
+        if settings.get("significance")
+        else f"{was} found, with no test against chance"
+    )
+
+
+def _totals(words: Wording) -> dict[str, str]:
+    """Of a plan. A part of one has no interval, which only the whole was given."""
+    rules = words.rules
+    if not rules.is_plan:
+        return {}
+    measures, settings = rules.batch.measures, rules.settings
+    converted = float(measures["converted"].sum())
+    totals = {
+        "Actions": shown(len(rules)),
+        f"{words.noun.capitalize()}s reached": shown(measures["reach"].sum()),
+        f"More with {words.wanted}": f"about {about(converted)}",
+    }
+    if math.isclose(converted, settings.get("total") or 0, rel_tol=1e-3):
+        totals["95% interval"] = f"{about(settings['total_low'])} to {about(settings['total_high'])}"
+    if rules.batch.has("cost"):
+        totals["Cost"] = money(float((measures["cost"] * measures["reach"]).sum()))
+    if rules.batch.has("profit"):
+        totals["Expected profit"] = money(float(measures["profit"].sum()))
+    return totals
+
+
+def caveat(rules: MinedRules) -> str:
+    if rules.batch.has("effect"):
+        return (
+            "These effects are estimates, not proven causes. They hold the other columns fixed, but not what "
+            "the data lacks. Unless the data comes from a trial, try a change on a few first."
+        )
+    return (
+        "These rules are associations in the data, not proven causes: objects that already have the new "
+        "values fare better, but changing an object may not make it fare like them. "
+        "Try a change on a few first."
+    )
 
 
 def _labeller(rules: MinedRules) -> str | None:
@@ -68,109 +152,48 @@ def _labeller(rules: MinedRules) -> str | None:
     recipe = rules.tweets
     if not recipe or recipe.label_column or rules.layout.decision.name != SENTIMENT:
         return None
-    return "VADER" if recipe.uses_vader else "a trained model"
-
-
-def _caveat(rules: MinedRules) -> str:
-    if not (labeller := _labeller(rules)):
-        return NOT_CAUSES
-    restated = f" Sentiment was computed from the text by {labeller}, so rules about words partly restate it."
-    circular = " Those that change a word of its lexicon are marked circular."
-    return NOT_CAUSES + restated + circular * (labeller == "VADER")
-
-
-def _add_cards(page: Page, rules: MinedRules, objects: str) -> None:
-    decision, first = rules.decision, rules[:FIRST_RULES]
-    cards = []
-    for rule, sides, wanted in zip(first, sides_of(rules), first.batch.column("from_wanted"), strict=True):
-        examples = [
-            {"title": f"{when}: {decision[end]}", "texts": texts}
-            for side, when, end in zip(sides, ("Before", "After"), ("from", "to"), strict=True)
-            if (texts := rules.examples.get(side))
-        ]
-        counts = rule.counts
-        shares = [int(wanted) / counts["from_matches"], counts["to_hits"] / counts["to_matches"]]
-        cards.append(
-            {
-                "sentence": _sentence(rule),
-                "evidence": _evidence(rule, shares, objects),
-                "shares": [min(share, 1) for share in shares],
-                "tags": _tags(rule),
-                "examples": examples,
-            }
-        )
-    html, script, css = (asset(f"rule_cards.{kind}") for kind in ("html", "js", "css"))
-    page.fragment(html, script, cards, css)
-
-
-def _sentence(rule: Rule) -> list[str]:
-    """Plain words and users' values by turns."""
-
-    def change(term: Change) -> list[str]:
-        if term.source == term.target:
-            return [f"keep {term.attribute} at ", term.target]
-        if term.source is None:
-            return [f"set {term.attribute} to ", term.target]
-        return [f"change {term.attribute} from ", term.source, " to ", term.target]
-
-    clauses = [(" and " if n else "Where ", [f"{a} is ", v]) for n, (a, v) in enumerate(rule.stable.items())]
-    clauses += [(" and " if n else ", " * bool(rule.stable), change(c)) for n, c in enumerate(rule.changes)]
-    pieces = [piece for link, (first, *rest) in clauses for piece in (link + first, *rest)]
-    return [pieces[0][0].upper() + pieces[0][1:], *pieces[1:], "."]
-
-
-def _evidence(rule: Rule, shares: list[float], objects: str) -> str:
-    low, high = (f"{100 * end:.0f}" for end in rule.gain_interval)
-    attribute, _, wanted = rule.decision
-    before, after = (f"{rule.counts[side]:,} {objects}" for side in ("from_matches", "to_matches"))
-    evidence = (
-        f"Of the {before} with the old values, {shares[0]:.0%} have {attribute} {wanted}; of the {after} "
-        f"with the new, {shares[1]:.0%}. The gain is {100 * rule.gain:.0f} points ({low} to {high})."
+    return (
+        "VADER"
+        if recipe.uses_vader
+        else "the built-in labeller"
+        if recipe.uses_built_in
+        else "a trained model"
     )
-    if rule.holdout:
-        evidence += f" On held-out {objects} it is {100 * rule.holdout['gain']:.0f}."
-    return evidence + (f" Steps: {', '.join(rule.steps)}." if rule.steps else "")
 
 
-def _tags(rule: Rule) -> list[str]:
-    amounts = {"costs {} each": rule.cost, "expected profit {} in all": rule.profit}
-    tags = [form.format(shown(amount, ",.2f")) for form, amount in amounts.items() if amount is not None]
-    return tags + ["circular"] * rule.circular
+def _on_labels(rules: MinedRules) -> list[str]:
+    if not (labeller := _labeller(rules)):
+        return []
+    restated = f"Sentiment was computed from the text by {labeller}, so rules about words partly restate it."
+    return [
+        restated,
+        *["Those that change a word of its lexicon are marked circular."] * rules.batch.has("circular"),
+    ]
 
 
-def _add_method(page: Page, rules: MinedRules) -> None:
-    page.heading("What was mined, and how")
-    if rules.summary:
-        page.paragraph(" ".join(rules.summary))
-    facts = {
+def _roles(words: Wording) -> list[str]:
+    layout = words.layout
+    names = [words.name(term) for term in layout.offsets[:-1].tolist()]
+    roles = {"Stable": names[: layout.stable_count], "Flexible": names[layout.stable_count :]}
+    return [f"{role}: {', '.join(dict.fromkeys(of))}." for role, of in roles.items() if of]
+
+
+def _settings(rules: MinedRules) -> dict[str, str]:
+    settings = {
         name: shown(value, "" if isinstance(value, str) else form)
         for key, (name, form) in _SETTINGS.items()
         if (value := rules.settings.get(key))
     }
     if rules.tweets:
-        facts["Sentiment from"] = _labeller(rules) or rules.tweets.label_column or "the text"
+        settings["sentiment from"] = _labeller(rules) or rules.tweets.label_column or "the text"
     if pricing := rules.pricing:
-        amounts = {"Benefit per object": pricing.benefit, "Greatest cost": pricing.max_cost}
-        facts |= {name: shown(amount, ",.2f") for name, amount in amounts.items() if amount is not None}
-    page.table(pl.DataFrame({name: [value] for name, value in facts.items()}))
-    layout = rules.layout
-    roles = ["decision"] + ["stable"] * layout.stable_count
-    rows = [
-        (
-            column.name,
-            roles[number] if number < len(roles) else "flexible",
-            len(column),
-            " · ".join(column.values.head(8).str.slice(0, 40)) + " …" * (len(column) > 8),
-        )
-        for number, column in enumerate([layout.decision, *layout.attributes])
-    ]
-    page.table(pl.DataFrame(rows, ["column", "role", "values", "such as"], orient="row"))
+        amounts = {"benefit per object": pricing.benefit, "greatest cost": pricing.max_cost}
+        settings |= {name: money(amount) for name, amount in amounts.items() if amount is not None}
+    return settings
 
 
 def notebook_table(rules: MinedRules) -> str:
-    import jinja2
-
     frame = readable_frame(rules.batch[:_NOTEBOOK_ROWS], rules.layout, rules.decision)
     rows = [[shown(cell) for cell in row] for row in frame.iter_rows()]
-    template = jinja2.Template(asset("rule_notebook.html"), autoescape=True)
-    return template.render(count=len(rules), decision=rules.decision, columns=frame.columns, rows=rows)
+    context = {"count": len(rules), "decision": rules.decision, "columns": frame.columns, "rows": rows}
+    return rendered("rule_notebook.html", **context)
