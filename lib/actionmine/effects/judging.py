@@ -14,7 +14,8 @@ from actionmine.effects.objects import Change, Changes
 IMPOSSIBLE, INCOMPARABLE = "changes that reach nobody", "changes whose sides cannot be compared"
 CHANCE, PASSENGER = "effects that could be chance", "rules with a term that adds nothing"
 
-_STANDS_OUT = 1.25  # a group's effect over the rest's: in a large table, any small difference is significant
+# How much larger a group's effect must be, since in a large table any small difference is significant.
+_OVER_THE_REST, _OVER_ALL = 1.25, 1.1
 WELL_MATCHED = 0.8  # for a group, where all together cannot be compared
 _FEW_VALUES = 8
 
@@ -149,4 +150,5 @@ def _stands_out(whole: Estimate, own: Estimate, rest: Estimate, limit: float) ->
     """The group's effect is the larger, or only the group has its like on the to-side."""
     if not whole.is_comparable:
         return own.matched >= WELL_MATCHED
-    return own.is_comparable & (_excess(own, rest) >= limit) & (own.effect >= _STANDS_OUT * rest.effect)
+    is_larger = own.effect >= np.maximum(_OVER_THE_REST * rest.effect, _OVER_ALL * whole.effect)
+    return own.is_comparable & (_excess(own, rest) >= limit) & is_larger
