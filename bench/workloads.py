@@ -37,6 +37,12 @@ def peer_python(bench: Bench, name: str, requirement: str) -> Path | None:
     return python if is_installed else None
 
 
+def first_release(bench: Bench) -> Path | None:
+    """The `actionmine` command of release 0.1.0, whose times later ones are held to."""
+    python = peer_python(bench, "actionmine", f"git+{CACHE.parent.as_uri()}@8b7e211")
+    return python and python.with_name("actionmine")
+
+
 def as_flags(options: dict[str, object]) -> list[str]:
     """Keywords of the Python API, as a command takes them."""
     flags = []

@@ -1,11 +1,13 @@
-"""EconML's DRPolicyTree. It takes one treatment column, so it is fitted for each, and its own estimate picks one.
+"""EconML's DRPolicyTree. It takes one treatment column, so its own estimates pick the best of them.
 
-python policy_tree.py TABLE.csv STABLE,COLUMNS prints the seconds, that column, and each row's value for it.
+python policy_tree.py TABLE.csv STABLE,COLUMNS prints the seconds and that column, and writes each row's
+value for it to TABLE.npy.
 """
 
 import json
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -40,4 +42,5 @@ if __name__ == "__main__":
     policy(pd.read_csv(path, nrows=1000), stable)  # as warm as ours
     start = time.perf_counter()
     column, values = policy(pd.read_csv(path), stable)
-    print(json.dumps({"seconds": time.perf_counter() - start, "column": column, "values": values}))
+    print(json.dumps({"seconds": time.perf_counter() - start, "column": column}))
+    np.save(Path(path).with_suffix(".npy"), np.array(values))

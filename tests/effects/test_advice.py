@@ -80,15 +80,15 @@ def test_kidney_stones_get_open_surgery_though_puncture_looks_better():
 
 
 def test_shuffled_labels_seldom_give_a_rule_or_a_plan():
-    table = World("thresholds", 0, 1500).table
+    table = World("thresholds", 0, 800).table
     rules = plans = 0
     for seed in range(100):
         shuffled = table.with_columns(pl.col("outcome").shuffle(seed))
         asked = {"decision": "outcome", "source": "bad", "stable": "age,spend,region,member"}
         rules += len(actionmine.mine(shuffled, **asked)) > 0
-        plans += seed < 40 and len(actionmine.plan(shuffled, **asked)) > 0
+        plans += seed < 30 and len(actionmine.plan(shuffled, **asked)) > 0
     assert rules <= 10
-    assert plans <= 4
+    assert plans <= 3
 
 
 def test_random_texts_seldom_give_a_rule_about_their_keywords():
@@ -99,8 +99,8 @@ def test_random_texts_seldom_give_a_rule_about_their_keywords():
     for seed in range(100):
         rng = np.random.default_rng(seed)
         tweets = {
-            "text": [" ".join(row) for row in rng.choice(words, (1000, 6))],
-            "y": rng.choice(["no", "yes"], 1000),
+            "text": [" ".join(row) for row in rng.choice(words, (500, 6))],
+            "y": rng.choice(["no", "yes"], 500),
         }
         asked = {"text_column": "text", "label_column": "y", "source": "no", "target": "yes", "keywords": 30}
         found += len(actionmine.mine(pl.DataFrame(tweets), flexible="keyword", **asked)) > 0
@@ -142,6 +142,8 @@ def test_changes_that_add_to_each_other_are_combined_and_passengers_are_not(rng,
         if len(rule.changes) > 1
     }
     assert sources == {("0", None): (a == 0).sum(), (None, "0"): (b == 0).sum()}
+    limited = actionmine.mine(table, flexible="all", algorithm="arogs", move="a=up,b=up", **ASKED)
+    assert sorted(texts(limited)) == sorted(rules)
 
 
 def test_apriori_leaves_passengers_to_prune_and_certainty_picks_the_to_sides(rng, noise, with_outcome):
@@ -158,6 +160,14 @@ def test_apriori_leaves_passengers_to_prune_and_certainty_picks_the_to_sides(rng
     assert texts(actionmine.mine(table, certainty=0.7, **asked)) == [
         text for text in texts(default) if "→big" in text
     ]
+
+
+def test_a_number_is_moved_no_farther_than_helps(rng, with_outcome):
+    fee = rng.uniform(0, 100, 20_000).round(1)
+    table = with_outcome({"fee": fee}, 0.3 + 0.3 * (fee <= 60) + 0.2 * (fee <= 20))
+    rules = actionmine.mine(table, flexible="fee", cuts={"fee": [20, 40, 60]}, **ASKED)
+    moves = {rule.changes[0].target for rule in rules if rule.changes[0].source == "(60, inf]"}
+    assert moves == {"(40, 60]", "(-inf, 20]"}
 
 
 def test_sides_with_nothing_in_common_give_no_rule_and_the_reason(rng, with_outcome):

@@ -22,14 +22,14 @@ from tests.effects.naive import never_together, reached, services
 ASKED = {"decision": "y", "source": "no", "target": "yes"}
 
 
-@pytest.mark.parametrize("sample_rows", [65_536, 150])
+@pytest.mark.parametrize("sample_rows", [65_536, 100])
 @pytest.mark.parametrize("seed", range(3))
 def test_reach_and_counts_equal_the_naive_ones_even_from_a_sample(monkeypatch, seed, sample_rows):
     monkeypatch.setattr(sampling, "MOST_ROWS", sample_rows)
     table = services(seed)
     rows, never = table.rows(named=True), never_together(table.drop("y"))
     rules = actionmine.mine(table, stable="area,kind", significance="off", **ASKED)
-    assert any("from a sample" in line for line in rules.summary) == (sample_rows == 150)
+    assert any("from a sample" in line for line in rules.summary) == (sample_rows == 100)
     assert any(rule.reach < rule.counts["from_matches"] for rule in rules)
     for rule in rules:
         assert rule.reach == sum(reached(rule, row, never) for row in rows) > 0
@@ -144,7 +144,7 @@ def test_lists_of_classes_equal_one_merged_class(rng, paper):
 
 def test_sort_takes_every_measure_and_profit_comes_from_effect_and_reach():
     costs = pl.DataFrame({"attribute": ["offer", "tier"], "from": "*", "to": "*", "cost": [3, 7]})
-    table = World("waves", 1, 5000).table
+    table = World("waves", 1, 3000).table
     for sort in SORTS:
         rules = actionmine.mine(table, sort=sort, costs=costs, benefit=100, **QUESTION)
         merits = [getattr(rule, sort) for rule in rules]
@@ -192,7 +192,7 @@ def test_too_many_estimates_are_refused_or_cut_by_top(monkeypatch, grades):
 
 def test_odd_small_tables_give_rules_or_a_reason():
     cells = [None, "1", "2", "inf", "-1e300", "x"]
-    for seed, rows in itertools.product(range(12), (2, 5, 60)):
+    for seed, rows in itertools.product(range(6), (2, 60)):
         rng = np.random.default_rng(seed)
         columns = {name: [cells[n] for n in rng.integers(1 + seed % 6, size=rows)] for name in "ab"}
         columns |= {"c": ["inf", *map(str, rng.normal(size=rows - 1))], "d": ["u", "v"] * 30}

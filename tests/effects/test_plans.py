@@ -43,7 +43,7 @@ def test_a_search_through_noise_does_not_flatter_the_total(noise):
     for seed in range(12):
         table = pl.DataFrame(noise(1500, 30) | {"y": np.random.default_rng(seed).choice(["no", "yes"], 1500)})
         totals.append(actionmine.plan(table, flexible="all", significance="off", **ASKED).settings["total"])
-    assert np.mean(totals) < 15  # chosen and valued on the same rows, it is about 60
+    assert np.mean(totals) < 15
 
 
 @pytest.mark.parametrize("max_changes", [1, 2])

@@ -69,7 +69,9 @@ def test_lers_equals_the_naive_miner(rows, support, certainty, max_length):
 @given(tables(), action_options(), st.sampled_from(["", "C", "AE"]), st.integers(1, 5))
 def test_action_rules_equal_the_naive_miner_in_any_number_of_shares(rows, options, stable, share_count):
     flexible = [name for name in "ABCEF" if name not in stable]
-    records = mine_in_shares(as_frame(rows), share_count, stable=list(stable), flexible=flexible, **options)
+    records = mine_in_shares(
+        as_frame(rows), share_count, stable=list(stable), flexible=flexible, paper=True, **options
+    )
     expected = naive_miner.action_rules(rows, list(stable), flexible, source="d0", target="d1", **options)
     assert naive_miner.as_naive(records) == expected
 
@@ -81,6 +83,7 @@ def test_the_job_equals_the_naive_miner(run, tmp_path, algorithm, measure):
     options = {"algorithm": algorithm, "measure": measure, "min_support": 3, "max_length": 3}
     flags = [part for name, value in options.items() for part in ("--" + name.replace("_", "-"), value)]
     flags += ["--certainty", "60", "--min-confidence", "0.25", "--stable", "C", "--num-cores", "3"]
+    flags += ["--paper", "--significance", "0.05"]
     records = run("arogs", write_csv(tmp_path / "t.csv", rows), *CHANGE_FLAGS, *flags).records
     options |= {
         "certainty": Fraction(3, 5),
@@ -99,7 +102,7 @@ def test_long_rules_and_many_valued_columns(seed):
     rows = [row | {"I": f"u{rng.randrange(40)}"} for row in rows]
     options = {"algorithm": "sargs", "measure": "two-sided", "min_support": 1, "max_length": 8}
     options |= {"certainty": Fraction(1) - Fraction(seed, 10), "min_confidence": 0, "significance": "off"}
-    records = mine_in_shares(as_frame(rows), 2, stable="I,H", **options)
+    records = mine_in_shares(as_frame(rows), 2, stable="I,H", paper=True, **options)
     expected = naive_miner.action_rules(rows, ["H", "I"], list("ABCEFG"), source="d0", target="d1", **options)
     assert max(len(rule[0]) + len(rule[1]) for rule in expected) >= 5
     assert naive_miner.as_naive(records) == expected

@@ -96,7 +96,8 @@ def test_a_mistake_exits_2_with_one_message(run, arguments, message):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ([], "--significance removed the most"),
+        ([], "no change has an effect beyond chance (--significance)"),
+        (["--paper", "--min-support", 1, "--significance", 0.05], "--significance removed the most"),
         ([], "try --paper"),
         (["--paper", "--min-support", 5], "--min-support (5 rows) removed the most"),
         (["--paper", "--max-length", 1, "--min-support", 1], "--certainty (100%) removed the most"),

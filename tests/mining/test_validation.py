@@ -8,7 +8,8 @@ import actionmine
 from tests import naive_miner
 from tests.synthetic_tables import WANTED_CHANGE, as_frame, mine_in_shares, random_rows
 
-LOOSE = {"stable": "C", "certainty": 0.5, "min_support": 5}
+RAW = {"paper": True, "min_confidence": 0, "max_length": 4}
+LOOSE = RAW | {"stable": "C", "certainty": 0.5, "min_support": 5}
 
 
 def test_held_out_counts_complete_the_mined_ones():
@@ -47,7 +48,7 @@ def test_the_split_ignores_order_and_class_and_parts_equal_rows():
 
 def test_noise_is_not_confirmed_and_a_planted_rule_is():
     noise = random_rows(3, 3000, classes=2, gaps=0, signal=0)
-    options = WANTED_CHANGE | {"stable": "C", "certainty": 0.6, "holdout": 0.3}
+    options = WANTED_CHANGE | RAW | {"stable": "C", "certainty": 0.6, "min_support": 3, "holdout": 0.3}
     assert len(actionmine.mine(as_frame(noise), **options | {"holdout": None, "significance": "off"})) > 20
     assert sum(len(actionmine.mine(as_frame(noise), seed=seed, **options)) > 0 for seed in range(20)) <= 2
     rng = random.Random(0)

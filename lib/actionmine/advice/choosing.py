@@ -29,7 +29,7 @@ class Chooser:
         self._study, self._stakes, self._limits, self._admits = study, stakes, limits, admits
         self._menu = menu = Menu(study, stakes)
         self._compare = cache(study.compare)
-        self._least_takers = cache(self._takers_needed)
+        self._noise = cache(self._noise_of)
         self.tally: Counter[str] = Counter({UNPROFITABLE: menu.has_hope and not menu.changes, CHANCE: 1})
         changes, terms = np.array([len(c) for c in menu.changes]), np.array([len(g) for g in menu.groups])
         stated = np.array([sum(old not in study.layout.offsets for old, _ in c) for c in menu.changes])
@@ -96,7 +96,7 @@ class Chooser:
             longer = [*plan[:place], (change, group), *plan[place:]]
             if not self._is_affordable(longer):
                 merits[place, change, group] = 0
-            elif self._least_takers(self._action((change, group))) == np.inf:
+            elif self._noise(self._action((change, group))) == np.inf:
                 self._rule_out(change, merits)
             elif self._is_visible(better := self._without_idle(longer)):
                 return better
@@ -107,11 +107,11 @@ class Chooser:
     def _rule_out(self, change: int, merits: np.ndarray) -> None:
         """Tests the change for every group at once, so that it is not tried again for each."""
         for group in np.flatnonzero(merits[:, change].any(axis=0)).tolist():
-            if self._least_takers(self._action((change, group))) == np.inf:
+            if self._noise(self._action((change, group))) == np.inf:
                 merits[:, change, group] = self._appeal[change, group] = 0
 
-    def _takers_needed(self, action: Action) -> float:
-        """How many must take it for its effect to be seen among them; infinite if the data shows none."""
+    def _noise_of(self, action: Action) -> float:
+        """The error that its effect would have for one taker; infinite if the data shows no effect."""
         study, (conditions, changes) = self._study, action
         comparison, members = self._compare(changes), study.sample.objects.having(study.layout, conditions)
         own, whole = comparison.estimate(members * study.seen), comparison.estimate(study.seen)
@@ -120,16 +120,22 @@ class Chooser:
             return np.inf
         holds = own.z >= self._limits[len(changes) + len(conditions)] or whole.z >= self._limits[len(changes)]
         if len(changes) > 1:
-            holds &= all(self._least_takers(Action(conditions, (change,))) < np.inf for change in changes)
+            holds &= all(self._noise(Action(conditions, (change,))) < np.inf for change in changes)
         if not (holds and own.steadied > 0 and self._admits(action)):
             return np.inf
         if self._limits[1] == -np.inf:
             return 0
-        return float(own.reach * (_VISIBLE_Z * own.error / own.steadied) ** 2)
+        return float(own.error * np.sqrt(own.reach))
 
     def _is_visible(self, plan: list[Choice]) -> bool:
-        takers = np.bincount(self._outcome(plan)[0], self._menu.weights, len(plan))
-        return all(takers[n] >= self._least_takers(self._action(choice)) for n, choice in enumerate(plan))
+        """Each action does enough for its own takers to be told from nothing."""
+        menu, ranks = self._menu, self._outcome(plan)[0]
+        for rank, choice in enumerate(plan):
+            weights = menu.weights * (ranks == rank)
+            converted = weights @ menu.lift(tuple(self._action(choice).after))
+            if converted < _VISIBLE_Z * self._noise(self._action(choice)) * np.sqrt(weights.sum()):
+                return False
+        return True
 
     def _is_affordable(self, plan: list[Choice]) -> bool:
         if self._stakes.budget is None:

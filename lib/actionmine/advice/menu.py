@@ -67,11 +67,12 @@ class Menu:
             terms, codes = [term for _, term in self._common_terms(attribute)], self._objects.codes[attribute]
             unstated = int(layout.offsets[attribute])
             for after in terms:
-                helps = np.bincount(codes, self._lift((after,)) > 0, len(layout.attributes[attribute]) + 1)
+                helps = np.bincount(codes, self.lift((after,)) > 0, len(layout.attributes[attribute]) + 1)
                 befores = [term for term in terms if term != after and helps[term - unstated]]
                 yield from (((before, after),) for before in [*befores, *[unstated] * (len(befores) > 1)])
 
-    def _lift(self, after: tuple[int, ...]) -> np.ndarray:
+    def lift(self, after: tuple[int, ...]) -> np.ndarray:
+        """By row: the model's effect of these terms."""
         if after not in self._lifts:
             lifts = expit(self._study.logits_given(self._rows, after)) - self._chances
             self._lifts[after] = np.where(np.abs(lifts) > 1e-9, lifts, 0).astype(np.float32)
@@ -83,7 +84,7 @@ class Menu:
         scored = []
         for changes, cost in zip(offered, self._stakes.costs(offered), strict=True):
             reached = self._study.possible.reached(self._objects, changes)
-            lifts = self._lift(tuple(after for _, after in changes)) * reached
+            lifts = self.lift(tuple(after for _, after in changes)) * reached
             self.has_hope |= bool((lifts > 0).any())
             values = self.weights * (lifts if worths is None else lifts * worths[self._rows] - cost * reached)
             if not np.isnan(cost) and (good := float(np.maximum(values, 0).sum())) > 0:

@@ -14,7 +14,7 @@ from actionmine.effects.objects import Changes
 from actionmine.effects.screening import Cells
 from actionmine.flow.engine import Progress
 from actionmine.rules.batches import RuleBatch
-from actionmine.tables.layout import NO_TERM
+from actionmine.tables.layout import NO_TERM, Layout
 
 UNEXAMINED = "promising changes that were not estimated"
 MOST_ESTIMATES = 20_000  # of distinct sets of changes, for rules that the classical search offers
@@ -68,7 +68,7 @@ class Search:
             new = [f for changes in self._shown(ranked[:budget]) for f in self.judge.rules_for(changes)]
             worked = {self._changed(finding.changes) for finding in new} - tied
             found += new
-        return found
+        return _without_needless_moves(found, self._study.layout)
 
     def among(self, offered: RuleBatch, earns: bool) -> list[Finding]:
         """Those of the classical search's rules that hold."""
@@ -126,6 +126,10 @@ class Search:
         layout, opened = self._study.layout, set()
         for conditions, changes, *_ in findings:
             unstated = [(int(layout.offsets[layout.attribute_of[after]]), after) for _, after in changes]
+            may_open = self.allows(*np.array(unstated).T)
+            unstated = [
+                pair if may else own for pair, own, may in zip(unstated, changes, may_open, strict=True)
+            ]
             for place, change in enumerate(changes):
                 opened.add(((*unstated[:place], change, *unstated[place + 1 :]), conditions))
         return [found for rule in sorted(opened) for found in self.judge.rule(*rule, earns=False)]
@@ -194,3 +198,23 @@ class Search:
         for pair in set(zip(first, second, strict=True)):
             if pair[0] in matter and {*pair} <= {*self.flexible}:
                 yield tuple(sorted(pair))
+
+
+def _without_needless_moves(findings: list[Finding], layout: Layout) -> list[Finding]:
+    """Drops a move to a far interval where a nearer one does about as well."""
+    needless = set()
+    ladders: dict[tuple[object, ...], list[tuple[int, Finding]]] = {}
+    for finding in findings:
+        for before, after in finding.changes:
+            if layout.attributes[layout.attribute_of[after]].is_binned:
+                others = tuple(change for change in finding.changes if change[1] != after)
+                ladder = ladders.setdefault((finding.conditions, others, before, after > before), [])
+                ladder.append((abs(after - before), finding))
+    for ladder in ladders.values():
+        best = -np.inf
+        for _, finding in sorted(ladder):
+            if finding.effect - finding.error <= best:
+                needless.add(finding)
+            else:
+                best = finding.effect
+    return [finding for finding in findings if finding not in needless]

@@ -46,8 +46,8 @@ _OBSTACLES = {
     TOO_RARE: "--min-support removed those with an effect. Try a lower one.",
     NOT_ALLOWED: "--move, or `never` in --costs, forbids the changes that seem to help.",
     PASSENGER: "each has a term that adds nothing to its effect. Try it without --certainty.",
-    INCOMPARABLE: "the objects with the new values are too unlike the others to be compared with them. If a column "
-    "only follows from the change, leave it out with --ignore.",
+    INCOMPARABLE: "the objects with the new values are too unlike the others to be compared with them. "
+    "If a column only follows from the change, leave it out with --ignore.",
     IMPOSSIBLE: "the changes that seem to help would give pairs of values that no row has.",
     CHANCE: "with the other columns held fixed, no change has an effect beyond chance (--significance). "
     "Try more rows, or other --flexible columns.",

@@ -185,6 +185,9 @@ def _settled(
             ]
             rules = rules.with_columns(benefit=np.array(worths, np.float64))
         rules = measured(rules, question.options.rules, ground.rows, Counter())
+        if question.options.rules.significance_level:
+            effects = rules.column("effect")
+            rules = rules[Z_95 * effects >= effects - rules.column("effect_low")]  # at least its own error
         if question.pricing:
             rules = question.pricing.price(rules, Counter())
             if rules.has("profit"):
