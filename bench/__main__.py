@@ -8,7 +8,16 @@ from pathlib import Path
 
 from bench.harness import CACHE, Bench
 
-SUITES = ("single_node", "apriori", "enriching", "engines", "searching", "text_methods", "clustering")
+SUITES = (
+    "single_node",
+    "apriori",
+    "recommending",
+    "enriching",
+    "engines",
+    "searching",
+    "text_methods",
+    "clustering",
+)
 ONLY_IF_NAMED = ("scale",)
 
 

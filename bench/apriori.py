@@ -1,11 +1,9 @@
 """`--algorithm apriori` and `recommend`, beside the package action-rules."""
 
 import json
-import sys
-import tempfile
 from pathlib import Path
 
-from bench.harness import Bench, Timing
+from bench.harness import Bench
 from bench.measuring import measure
 from bench.peers import action_rules_peer
 from bench.peers.action_rules_peer import WORKLOADS
@@ -43,20 +41,22 @@ def run(bench: Bench) -> None:
         if name == "adult":
             bench.at_most(f"{case}: peak memory, as a share of its", command.tree_bytes / whole.tree_bytes, 1)
         if name in ("telco-small", "synthetic"):
-            ours, objects = _recommend(bench, name, path)
-            theirs = json.loads(measure([*line, "--predict", 10]).last_line)["predict_seconds_per_object"]
-            bench.at_least(f"{ours.case}: times faster per object", theirs / (ours.seconds / objects), 100)
+            _recommend(bench, name, path, line)
 
 
-def _recommend(bench: Bench, name: str, path: Path) -> tuple[Timing, int]:
-    job, count = WORKLOADS[name], 50_000 if bench.quick else 1_000_000
-    columns = f"{job.stable},{job.flexible}".split(",")
+def _recommend(bench: Bench, name: str, path: Path, peer_line: list[object]) -> None:
+    """The same distinct objects and the same rules, both warm. They are few, as the peer takes one a call."""
+    job, count = WORKLOADS[name], 10 if bench.quick else 100
+    columns, case = f"{job.stable},{job.flexible}".split(","), f"recommend, raw gains, {count} objects"
     objects = bench.generated(
-        f"objects-{name}-{count}.csv", "synthetic_tables", "write_objects", count, str(path), columns
+        f"distinct-{name}-{count}.csv", "synthetic_tables", "write_objects", count, str(path), columns
     )
-    with tempfile.TemporaryDirectory() as folder:
-        rules = Path(folder, "rules.json")
-        measure([sys.executable, "-m", "mr_jobs.arogs", path, *as_flags(job.our_options()), "--save", rules])
-        return bench.job(
-            f"recommend, {count:,} objects", "inline", "recommend", "--rules", rules, objects
-        ), count
+    setup = f"import actionmine, pandas\nrules = actionmine.mine({str(path)!r}, **{job.our_options()!r})\n"
+    setup += f"objects = pandas.read_csv({str(objects)!r}, dtype=str)"
+    ours = bench.call(
+        case, "library", setup, "rules.recommend(objects, top=1000)", "result['row'].n_unique()"
+    )
+    run = measure([*peer_line, "--predict", objects])
+    seconds = json.loads(run.last_line)["predict_seconds"]
+    theirs = bench.record(case, "action-rules, predict", [seconds], [run], count, count)
+    bench.at_least(f"{case}: times faster than its predict", theirs.seconds / ours.seconds, 2)

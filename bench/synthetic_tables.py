@@ -28,10 +28,9 @@ def write_table(path: Path, rows: int, values: list[int], numeric: int, seed: in
 
 
 def write_objects(path: Path, rows: int, like: str, columns: list[str], seed: int) -> None:
-    """Rows whose cells are drawn, each on its own, from the columns of the table `like`."""
-    table = pl.read_csv(like, columns=columns, infer_schema=False)
-    rng = np.random.default_rng(seed)
-    pl.DataFrame(column.gather(rng.integers(table.height, size=rows)) for column in table).write_csv(path)
+    """Distinct rows of the table `like`, with no missing cell."""
+    table = pl.read_csv(like, columns=columns, infer_schema=False, null_values="?").drop_nulls()
+    table.unique(maintain_order=True).sample(rows, seed=seed).write_csv(path)
 
 
 def write_wide(path: Path, rows: int, columns: int, values: int, seed: int) -> None:

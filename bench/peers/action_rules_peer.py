@@ -1,7 +1,7 @@
 """Fits the PyPI package `action-rules` on one workload, and prints its figures as JSON.
 
     python -m venv .bench/action-rules && .bench/action-rules/bin/pip install action-rules==2.1.2
-    .bench/action-rules/bin/python bench/peers/action_rules_peer.py TABLES telco-small [--predict N]
+    .bench/action-rules/bin/python bench/peers/action_rules_peer.py TABLES telco-small [--predict CSV]
 
 TABLES is the folder of telco.csv and adult.csv. The package pins an older NumPy, hence its own environment;
 `WORKLOADS` can be imported from any.
@@ -80,7 +80,7 @@ def main():
     parser.add_argument("tables", type=Path)
     parser.add_argument("workload", choices=WORKLOADS)
     parser.add_argument("--rules", type=Path, help="write the rules and their measures here, as JSON")
-    parser.add_argument("--predict", type=int, default=0, help="time `predict` on so many objects")
+    parser.add_argument("--predict", type=Path, help="time `predict`, warm, on the objects of this file")
     arguments = parser.parse_args()
 
     import pandas as pd
@@ -104,12 +104,12 @@ def main():
     if arguments.rules:
         arguments.rules.write_text(miner.get_rules().get_export_notation())
     if arguments.predict:
-        # It refuses a missing cell. Like `recommend`, it is spared the objects already in the wanted class.
-        objects = table[table[decision] != target].dropna().sample(arguments.predict, random_state=0)
+        objects = [row for _, row in pd.read_csv(arguments.predict, dtype=str).iterrows()]
+        miner.predict(objects[0])
         start = time.perf_counter()
-        for _, row in objects.iterrows():
+        for row in objects:
             miner.predict(row)
-        figures["predict_seconds_per_object"] = (time.perf_counter() - start) / arguments.predict
+        figures["predict_seconds"] = time.perf_counter() - start
     print(json.dumps(figures))
 
 

@@ -112,7 +112,7 @@ def test_until_says_plainly_who_cannot_get_there(priced, customers, command):
         ("out of reach", "none"),
         ("there already", "none"),
     ]
-    assert "1 can get to a chance of 99%, 1 are there already, and no set" in done.err
+    assert "1 can get to a chance of 99%, 1 are there already, and 1 are out of reach" in done.err
     costs = priced.recommend(customers, until=0.9, best_first=True, sort="cost")["cost"]
     assert costs.drop_nulls().is_sorted()
     assert set(priced[:0].recommend(customers, until=0.9)["until"]) == {"out of reach", "there already"}

@@ -83,9 +83,12 @@ class ObjectReader:
         rows = np.flatnonzero(~is_read)
         if cells.name not in self.origins:
             return rows[:0]
+        tally[_SEEN + cells.name] += len(cells) - len(rows)
+        if not len(rows):
+            return rows
         cleaned = self.spelling.clean(cells.gather(rows).cast(pl.String))
         unseen = cleaned.drop_nulls()
-        tally.update({_SEEN + cells.name: len(cells) - len(rows), _UNSEEN + cells.name: len(unseen)})
+        tally[_UNSEEN + cells.name] += len(unseen)
         examples = unseen.str.head(_EXAMPLE_LENGTH).unique().bottom_k(_EXAMPLES)
         tally.update(f"{_EXAMPLE}{cells.name}\n{cell}" for cell in examples)
         return rows[cleaned.is_not_null().to_numpy()]

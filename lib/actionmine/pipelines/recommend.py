@@ -213,7 +213,7 @@ class Advised:
             parts = [
                 f"{tally[REACHED]:,} can get to a chance of {100 * float(until):g}%",
                 f"{tally[ALREADY]:,} are there already",
-                f"no set of the rules' changes takes {tally[OUT_OF_REACH]:,} there",
+                f"{tally[OUT_OF_REACH]:,} are out of reach of the rules' changes",
             ]
         if options.advise != "all":
             why = (
