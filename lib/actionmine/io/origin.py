@@ -41,7 +41,9 @@ class Origin:
         given: list[tuple[str, ...]] = []
         defaults: list[tuple[str, ...]] = []
         for field, value in options.all_values():
-            if field.metadata["parse"] is not output_path:
+            if hasattr(value, "columns"):  # a frame in place of a file
+                given.append((flag_of(field), "FRAME"))
+            elif field.metadata["parse"] is not output_path:
                 (defaults if value == field.default else given).extend(_flags(field, value))
         inputs = tuple(sorted(map(file_name, intake.inputs)))
         return cls(inputs, tuple(dict.fromkeys(given)), tuple(dict.fromkeys(defaults)))
