@@ -58,7 +58,7 @@ services:
     profiles: [client]
     # The image's own entry point would split arguments at spaces.
     entrypoint: [/usr/local/bin/dumb-init, --]
-    command: [python, -m, mr_jobs.arogs, -r, hadoop, tweets.jsonl]
+    command: [python, -m, mr_jobs.arogs, -r, hadoop, --num-cores, "2", tweets.jsonl]
     working_dir: /inputs
     volumes: ["${INPUTS:-../inputs}:/inputs:ro"]
     depends_on:

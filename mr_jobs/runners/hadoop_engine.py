@@ -7,6 +7,8 @@ import shutil
 import sys
 import tempfile
 import weakref
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,6 +22,7 @@ from actionmine.flow.cluster_datasets import ClusterDataset
 from actionmine.flow.engine import LIGHT_BYTES, Progress, deal, usable_cores
 from actionmine.flow.lines import lines_of
 from actionmine.flow.spool import dumps
+from actionmine.flow.tasks import StoredRecord
 from mr_jobs.runners import task_start
 from mr_jobs.runners.cluster_engine import DEFAULT_TASKS, ClusterEngine
 from mr_jobs.runners.containers import Containers
@@ -30,15 +33,24 @@ from mr_jobs.runners.run_folder import RunFolder
 from mr_jobs.runners.shipping import refuse_unfit_nodes
 from mr_jobs.runners.step_job import ERROR_COUNTERS, SIZE_COUNTERS, StepJob
 
+SKIMMED_BYTES = 256 << 20  # of packed output, which the driver reads past sooner than a job could
+_HELPINGS = 8  # of TASK_BYTES for a mapper, which streams its input and takes seconds to start
 _MINIMUM_SPLIT = "mapreduce.input.fileinputformat.split.minsize"
 _NEED_TOKENS = "mapreduce.job.hdfs-servers"
+
+
+def _write_lines(path: Path, records: Sequence[StoredRecord]) -> None:
+    with path.open("wb") as file:
+        for line in lines_of(records):
+            file.writelines((line, b"\n"))
 
 
 class HdfsDataset(ClusterDataset):
     """A job's output folder. `sizes` is empty if Hadoop lost the job's counters."""
 
-    def __init__(self, engine: "HadoopEngine", folder: str, sizes: dict[str, int]) -> None:
-        super().__init__(engine.spool, sizes)
+    def __init__(self, engine: "HadoopEngine", folder: str, counters: Counters) -> None:
+        super().__init__(engine.spool, counters.get(SIZE_COUNTERS, {}))
+        self._packed = counters.get("File Output Format Counters", {}).get("Bytes Written", sys.maxsize)
         self.folder = folder
         self._engine = engine
 
@@ -57,7 +69,8 @@ class HdfsDataset(ClusterDataset):
         # A fetch costs a JVM or even a job, so it brings the small channels along.
         bulk = {channel for channel, size in self.sizes.items() if size > LIGHT_BYTES} - channels
         channels = channels | self.sizes.keys() - bulk
-        folder = self._engine.select(self.folder, channels) if bulk else self.folder
+        is_long = bulk and self._packed > SKIMMED_BYTES
+        folder = self._engine.select(self.folder, channels) if is_long else self.folder
         # A site can insist on compressed output, which `-text` unpacks.
         with self._engine.hdfs.open(f"{literal(folder)}/part-*", how="-text") as lines:
             self.keep(channels, lines)
@@ -88,6 +101,10 @@ class HadoopEngine(ClusterEngine):
         """A small folder is not worth a JVM, and waits for the end of the run."""
         if self._cleans_up and dataset.size > LIGHT_BYTES:
             weakref.finalize(dataset, self._spent.append, folder)
+
+    def free_spent(self) -> None:
+        while self._spent:
+            self.hdfs.try_to_remove(self._spent.pop())
 
     def close(self) -> None:
         try:
@@ -126,8 +143,7 @@ class HadoopEngine(ClusterEngine):
 
     def _run_on_cluster(self, step: Step, dataset: Dataset, code: Path) -> ClusterDataset:
         user_files = self._job_options["upload_files"]
-        while self._spent:
-            self.hdfs.try_to_remove(self._spent.pop())
+        self.free_spent()
         number = str(next(self._numbers))
         folder = f"{self._folder.url}/{number}"
         with tempfile.TemporaryDirectory(dir=self.spool.folder) as name:
@@ -152,7 +168,7 @@ class HadoopEngine(ClusterEngine):
             cmdenv=self.options["cmdenv"]
             | {task_start.CODE_VARIABLE: code.name, task_start.CRASH_VARIABLE: f"{folder}/crash"},
         )
-        output = HdfsDataset(self, output_url, counters.get(SIZE_COUNTERS, {}))
+        output = HdfsDataset(self, output_url, counters)
         if ERROR_COUNTERS in counters or not output.sizes:
             output.check()
         self._free_after(output, output_url)
@@ -167,9 +183,10 @@ class HadoopEngine(ClusterEngine):
             uploaded[step.reads] = f"{folder}/input"
             self._free_after(dataset, f"{folder}/input")
             (stage / "input").mkdir()
-            for number, records in enumerate(deal(dataset.records(*step.reads), self.tasks)):
-                with (stage / "input" / f"part-{number}").open("wb") as file:
-                    file.writelines(line + b"\n" for line in lines_of(records))
+            inputs = deal(dataset.records(*step.reads), self.tasks, _HELPINGS)
+            with ThreadPoolExecutor(min(4, usable_cores())) as pool:  # compressing releases the GIL
+                paths = (stage / "input" / f"part-{number}" for number in itertools.count())
+                list(pool.map(_write_lines, paths, inputs))
         return uploaded[step.reads], {_MINIMUM_SPLIT: sys.maxsize}  # one mapper per file
 
     def select(self, source: str, channels: set[str]) -> str:

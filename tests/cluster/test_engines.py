@@ -15,7 +15,7 @@ from actionmine.flow import ROWS
 from actionmine.io.intake import open_intake
 from actionmine.io.options import ReadOptions
 from hadoop.loopback.cluster import HADOOP, alive
-from mr_jobs.runners import cluster_engine as cluster_engine
+from mr_jobs.runners import cluster_engine, hadoop_engine
 
 pytestmark = [pytest.mark.cluster, pytest.mark.usefixtures("hdfs")]
 on_both = pytest.mark.parametrize("runner", ["hadoop", "spark"])
@@ -48,7 +48,8 @@ def test_a_crash_on_spark_shows_its_cause(engine_for):
         engine.run(Fail(by_user=False), shares(engine, 1))
 
 
-def test_bulk_stays_in_hdfs_when_a_small_channel_is_read(engine_for, monkeypatch):
+def test_bulk_stays_in_hdfs_when_a_small_channel_is_read_and_goes_once_spent(engine_for, monkeypatch):
+    monkeypatch.setattr(hadoop_engine, "SKIMMED_BYTES", 1000)
     with engine_for("hadoop", "--num-cores=1") as engine:
         output = engine.run(Bulky(), shares(engine, 2))
         assert output.size > 80 << 20
@@ -59,6 +60,10 @@ def test_bulk_stays_in_hdfs_when_a_small_channel_is_read(engine_for, monkeypatch
         (selected,) = opened
         assert ROWS.encode() + b"/" not in real_open(selected).read()
         assert [len(rows) for rows in output.values(ROWS)] == [40 << 20] * 2
+        folder = output.folder
+        del output
+        engine.free_spent()
+        assert not engine.hdfs.list(folder)
 
 
 def test_a_long_silent_task_is_not_killed(engine_for):

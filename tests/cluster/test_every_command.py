@@ -4,8 +4,6 @@ import re
 
 import pytest
 
-from mr_jobs.cli import COMMANDS as NAMES
-
 pytestmark = [pytest.mark.cluster, pytest.mark.usefixtures("hdfs")]
 
 TEXTS, TWEETS, CUSTOMERS = "inputs/labelled.csv", "inputs/tweets.jsonl", "inputs/customers.csv"
@@ -25,9 +23,7 @@ COMMANDS = [
 ]
 
 
-@pytest.mark.parametrize(
-    "command", [one for one in COMMANDS if one[0] in NAMES], ids=lambda command: command[0]
-)
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command[0])
 def test_the_same_bytes_as_inline(command, run, tmp_path, applications):
     model = tmp_path / "model"
     assert run("train", TEXTS, "--model", model).records

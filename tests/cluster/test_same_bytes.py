@@ -93,13 +93,14 @@ def test_a_table_from_and_to_hdfs(runner, run, expected, messy_folder, hdfs, hdf
         assert written.read() == expected
 
 
-@pytest.mark.parametrize("runner", ["hadoop", "spark"])
-def test_tweets_from_hdfs(runner, run, hdfs, hdfs_folder, applications):
+@pytest.mark.parametrize("runner", ["local", "spark"])  # Hadoop's turn is in test_separate_hosts.py
+def test_tweets(runner, run, hdfs, hdfs_folder):
     inline = run("arogs", TWEETS)
     assert inline.records
-    hdfs.upload(TWEETS, hdfs_folder)
-    assert output(run("arogs", "-r", runner, "--num-cores=2", hdfs_folder)) == inline.out
-    assert bool(applications()) == (runner == "hadoop")
+    if runner == "spark":
+        hdfs.upload(TWEETS, hdfs_folder)
+    source = hdfs_folder if runner == "spark" else TWEETS
+    assert output(run("arogs", "-r", runner, "--num-cores=2", source)) == inline.out
 
 
 def test_a_bad_file_in_hdfs_is_named_in_our_own_words(run, table, hdfs, hdfs_folder, tmp_path):

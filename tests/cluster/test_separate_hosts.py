@@ -84,9 +84,9 @@ def test_a_second_user_from_hdfs_while_a_worker_is_cut_off(network, run, tmp_pat
         "-r",
         "hadoop",
         "-v",
-        "--num-cores=4",
+        "--num-cores=3",
         "-D",
-        "mapreduce.job.reduces=2",
+        "mapreduce.job.reduces=1",
         f"{ADAS}/?.jsonl",
     ]
     with (tmp_path / "log").open("w") as log:

@@ -19,6 +19,7 @@ from mr_jobs.runners.run_folder import RunFolder
 
 CHURN = ["--decision=churn", "--from=yes", "--to=no", "--flexible=all"]
 CUSTOMERS = Path("inputs/customers.csv").absolute()
+TEXTS = Path("inputs/labelled.csv")
 KILLED = "Container [pid=1] is running 1024B beyond the 'PHYSICAL' memory limit."
 REFUSED = "The required MAP capability is more than ... maxContainerCapability:<memory:{}, vCores:4>"
 
@@ -122,7 +123,7 @@ def test_spark_on_yarn_runs_as_the_user_and_on_loopback(engine_for, applications
 def test_quiet_logs_compression_another_user_and_a_thinned_cache(
     run, hdfs, hdfs_folder, tmp_path, monkeypatch
 ):
-    hdfs.upload(CUSTOMERS, hdfs_folder)
+    hdfs.upload(TEXTS, hdfs_folder)
     for cached in (cluster.HOME / "task-cache").glob("*/actionmine/flow/*.py"):
         cached.unlink()
     (tmp_path / "quiet.properties").write_text(CLIENT_LOGGING.replace("INFO", "WARN"))
@@ -130,9 +131,9 @@ def test_quiet_logs_compression_another_user_and_a_thinned_cache(
     monkeypatch.setenv("HADOOP_USER_NAME", "bo")  # not the login name, and with no home yet
     url = hdfs_folder.replace("hdfs://", "hdfs://localhost:8020")  # not the default name service's spelling
     old_names = ["-D", "mapred.output.compress=true", "-D", "mapred.reduce.tasks=0"]
-    done = run("arogs", "-r", "hadoop", "-v", "--num-cores=1", *old_names, *CHURN, url)
+    done = run("features", "-r", "hadoop", "-v", "--num-cores=1", *old_names, url)
     monkeypatch.delenv("HADOOP_USER_NAME")
-    assert (done.status, done.out) == (0, run("arogs", *CHURN, CUSTOMERS).out), done.err[-3000:]
+    assert (done.status, done.out) == (0, run("features", TEXTS).out), done.err[-3000:]
     assert "Running job" in done.err
     assert "mapreduce.job.hdfs-servers=${fs.defaultFS},hdfs://localhost:8020" in done.err
     assert "hdfs://127.0.0.1:8020/user/bo/tmp/mrjob/actionmine." in done.err
@@ -152,6 +153,7 @@ def test_a_default_file_system_that_is_not_hdfs(run, tmp_path, monkeypatch):
     """Hadoop with no settings at all: files on the local disk, and jobs in the client's JVM."""
     home = tmp_path / "hadoop"
     (home / "conf").mkdir(parents=True)
+    (home / "conf" / "core-site.xml").write_text("<configuration/>")
     shutil.copytree(cluster.HOME / "bin", home / "bin")
     for name in ("java", "jars", "jvm.options"):
         (home / name).symlink_to(cluster.HOME / name)
@@ -172,7 +174,8 @@ def test_a_default_file_system_that_is_not_hdfs(run, tmp_path, monkeypatch):
 @pytest.mark.cluster
 @pytest.mark.usefixtures("hdfs")
 def test_a_task_that_yarn_kills_gets_more_memory_and_a_crash_is_in_yarn_logs(engine_for, applications):
-    with engine_for("hadoop", "--jobconf=mapreduce.map.maxattempts=1") as engine:
+    # Hadoop's client shows why an attempt failed only if another follows.
+    with engine_for("hadoop", "--jobconf=mapreduce.map.maxattempts=2") as engine:
         assert list(engine.run(Greedy(2100), shares(engine, 1)).values("container")) == [4096]
         with pytest.raises(ClusterError, match="ZeroDivisionError: a fault") as failure:
             engine.run(Fail(by_user=False), shares(engine, 1))

@@ -47,11 +47,11 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def deal(records: Sequence[StoredRecord], tasks: int) -> list[Sequence[StoredRecord]]:
-    """Deal records to a multiple of `tasks` mappers, enough that none gets much over TASK_BYTES."""
+def deal(records: Sequence[StoredRecord], tasks: int, helpings: int = 1) -> list[Sequence[StoredRecord]]:
+    """To a multiple of `tasks` mappers, enough that none gets much over `helpings` times TASK_BYTES."""
     if records and channel_of(records[0][0]) == PORTIONS:
         return [[record] for record in records]
-    rounds = 1 + sum(stored.size for _, stored in records) // (TASK_BYTES * tasks)
+    rounds = 1 + sum(stored.size for _, stored in records) // (TASK_BYTES * helpings * tasks)
     count = min(len(records), rounds * tasks)
     return [records[first::count] for first in range(count)]
 
