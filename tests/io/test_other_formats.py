@@ -22,7 +22,7 @@ ARFF = r"""% A synthetic trial
 @data
 'full sun', 3.10, 'it\'s 5%, {ok}\n', 2024-01-02, yes  % a remark
 % a comment
-shade,?,"?",?,no,{1}
+shade ? "?",?,no,{1}
 {1 2, 2 'a, b', 4 yes}
 {}
 """

@@ -1,3 +1,4 @@
+import datetime
 import json
 import random
 
@@ -25,6 +26,7 @@ def saved(save, form):
         ("city=NA", "b"),
         ("city=", "ba"),
         ({"city": None}, "ba"),
+        ({"city": float("nan")}, "ba"),
         (["kids=1", "kids=3"], "aba"),
         ({"kids": [1, 3], "city": "rome"}, "a"),
         (["city==rome", "plan=b"], "b"),
@@ -59,6 +61,13 @@ def test_rules_are_those_of_the_rows_that_match():
     kept = frame.filter(pl.col("shop") == "a")
     assert len(rules) and rules.to_polars().equals(actionmine.lers(kept, **options).to_polars())
     assert f"Skipped rows outside --where: {900 - kept.height}." in rules.summary
+
+
+def test_typed_values_match_a_frames_cells(read):
+    days = [datetime.datetime(2024, 1, 2), datetime.datetime(2024, 1, 2, 9, 30)]
+    frame = pl.DataFrame({"day": days, "gold": [True, False], "plan": ["a", "b"]})
+    for where, plan in (({"day": days[0]}, "a"), ({"day": days[1]}, "b"), ({"gold": False}, "b")):
+        assert read(frame, only=["plan"], where=where).rows == [(plan,)]
 
 
 def test_tweets_are_chosen_by_their_usual_names():

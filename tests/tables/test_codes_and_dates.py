@@ -150,6 +150,7 @@ def test_cells_merge_only_for_a_listed_reason():
         "%d/%m/%Y",
         "%m/%d/%y",
         "%d.%m.%Y",
+        "%d.%m.%y",
         "%d-%m-%Y",
         "%d-%b-%y",
         "%d %B %Y",

@@ -138,6 +138,7 @@ def test_a_users_own_archives(enriched):
         for n, text in enumerate(TEXTS)
     ]
     script = "window.YTD.tweets.part0 = " + json.dumps([{"tweet": tweet} for tweet in tweets], indent=2)
+    assert enriched(script + ";\n").height == 2
     table = enriched(script, "tweets.js", stable="source")
     assert table.select("id", "text", "retweets", "source").rows() == [
         (str(n), text, "2", "web") for n, text in enumerate(TEXTS)

@@ -16,7 +16,7 @@ from actionmine.io.streams import TextFile, whole_lines
 from actionmine.io.tallies import SKIPPED, Tallied
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_TOKEN = re.compile(rf"""{_QUOTED}|%.*|[{{}},]|[^\s,{{}}%'"][^,{{}}%\t]*|['"]""")
+_TOKEN = re.compile(rf"""{_QUOTED}|%.*|[{{}},]|[^\s,{{}}%'"][^\s,{{}}%]*|['"]""")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _SPARSE_CELL = re.compile(rf"""\s*([0-9]{{1,9}})\s+({_QUOTED}|[^,'"{{}}]*?)\s*(?:,|(?=\}}))""")
 _WEIGHT = re.compile(r",?\s*\{\s*([0-9.eE+-]+)\s*\}\s*$")
@@ -95,7 +95,7 @@ def _numbered(first: int, lines: bytes) -> Iterator[tuple[int, str]]:
 
 def _cells(line: str) -> list[str | None] | None:
     """None where a quote is not closed."""
-    tokens = [token.strip() for token in _TOKEN.findall(line) if token != "," and not token.startswith("%")]
+    tokens = [token for token in _TOKEN.findall(line) if token != "," and not token.startswith("%")]
     return None if {"'", '"'} & set(tokens) else list(map(_unquoted, tokens))
 
 

@@ -78,7 +78,7 @@ class Document:
 
     def __iter__(self) -> Iterator[tuple[int, bytes]]:
         """Each on one line, with the number of the line where it starts."""
-        if self._next_sign() in [script[0] for script in SCRIPTS]:
+        if is_script := self._next_sign() in [script[0] for script in SCRIPTS]:
             while "[" not in self._text[self._at :] and self._read_on():
                 pass
             if self._text.startswith(SCRIPTS, self._at):
@@ -97,6 +97,8 @@ class Document:
                 elif sign not in ("]", ""):
                     raise self._broken("expected a comma", self._line)
             self._at += 1
+            if is_script and self._next_sign() == ";":
+                self._at += 1
 
     def _read_on(self) -> bool:
         chunk = next(self._chunks, "")

@@ -1,6 +1,8 @@
 """The options that say how input is read."""
 
 import codecs
+import datetime
+import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -34,6 +36,13 @@ def _delimiter(value: Any) -> str:
     return mark
 
 
+def _as_cell(value: Any) -> str:
+    """As a frame's cell of that value is spelled."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    return text(value).removesuffix(" 00:00:00") if isinstance(value, datetime.datetime) else text(value)
+
+
 def _conditions(value: Any) -> tuple[tuple[str, str], ...]:
     """`COLUMN=VALUE`, several of those, or a mapping from a column to its value or values."""
     pairs: list[Any] = []
@@ -46,7 +55,7 @@ def _conditions(value: Any) -> tuple[tuple[str, str], ...]:
         pairs = [re.split("==?", item, maxsplit=1) if isinstance(item, str) else item for item in items]
     if any(len(pair) != 2 or not text(pair[0]) or text(pair[0])[-1] in "!<>" for pair in pairs):
         raise ValueError("COLUMN=VALUE, such as plan=basic")
-    return tuple(dict.fromkeys((text(column), "" if one is None else text(one)) for column, one in pairs))
+    return tuple(dict.fromkeys((text(column), _as_cell(one)) for column, one in pairs))
 
 
 _conditions.takes_list = True  # type: ignore[attr-defined]  # a value may hold commas

@@ -30,6 +30,7 @@ _FORMS = [
     rf"(?P<first>{_N})/(?P<next>{_N})/{_ANY_YEAR}{_TIME}",
     rf"(?P<first>{_N})-(?P<next>{_N})-{_YEAR}{_TIME}",
     rf"(?P<day>{_N})\.(?P<month>{_N})\.{_YEAR}{_TIME}",  # 1.2.10 is a version
+    rf"(?P<day>[0-9]{{2}})\.(?P<month>[0-9]{{2}})\.(?P<year>[0-9]{{2}}){_TIME}",
     rf"{_WEEKDAY}(?P<day>{_N})(?:st|nd|rd|th)?[- ]{_MONTH},?[- ]{_ANY_YEAR}{_TIME}",
     rf"{_WEEKDAY}{_MONTH} (?P<day>{_N})(?:st|nd|rd|th)?,? {_YEAR}{_TIME}",
     rf"{_WEEKDAY}{_MONTH} +(?P<day>{_N}) {_CLOCK} {_YEAR}",  # as Twitter's API wrote them
