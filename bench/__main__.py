@@ -10,6 +10,7 @@ from bench.harness import CACHE, Bench
 
 SUITES = (
     "single_node",
+    "advising",
     "apriori",
     "recommending",
     "enriching",
