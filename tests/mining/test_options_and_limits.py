@@ -35,7 +35,7 @@ def test_forms_of_a_share(typed):
 def test_paper_only_changes_defaults():
     ours, paper = SearchOptions(), SearchOptions(paper=True)
     assert (ours.min_rows(100), ours.min_rows(7043), paper.min_rows(7043)) == (2, 8, 2)
-    assert (ours.certainty_for(1, 4), paper.certainty_for(1, 4)) == (Fraction(5, 8), 1)
+    assert (ours.least_certainty, paper.least_certainty) == (0, 1)
     assert (ours.longest(9), paper.longest(9), SearchOptions(paper=True, max_length=2).longest(9)) == (
         4,
         9,

@@ -32,7 +32,7 @@ def test_the_forecast_is_near_the_true_number_of_sets(monkeypatch, options):
     frame = planted(0, 1000, 14, 4, coin)
     true = len(actionmine.lers(frame, decision="y", target="yes", **options))
     monkeypatch.setattr(workload, "_SHORT_SECONDS", 0)
-    monkeypatch.setattr(lers, "MOST_SETS", 10)
+    monkeypatch.setattr(lers, "MOST_SETS", true // 10)
     with pytest.raises(actionmine.UserError, match="would find about") as refusal:
         actionmine.lers(frame, decision="y", target="yes", **options)
     assert true / 2 < int(str(refusal.value).split()[5].replace(",", "")) < true * 2

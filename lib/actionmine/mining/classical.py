@@ -112,6 +112,7 @@ def _by_level(counter: SetCounter, table: CountedTable, markings: dict[int, Mark
 
 
 def _depth_first(engine: Engine, table: TableInMemory, markings: dict[int, Marking], mix: Mix) -> Marked:
+    engine.progress.begin("estimate the search")
     seconds = foretold_seconds(table, markings, partial(mix.fits, layout=table.layout), engine.tasks)
     count = engine.tasks * min(_MOST_ROUNDS, 1 + math.floor(seconds / engine.tasks / _PORTION_SECONDS))
     portions = engine.put((part_key(PORTIONS, number), Portion(number, count)) for number in range(count))

@@ -13,9 +13,9 @@ from actionmine.mining.search_kernel import Marking
 from actionmine.mining.statistics import log_p_limits
 
 
-def marking_for(options: SearchOptions, table: CountedTable, target: int, minimal: bool = True) -> Marking:
+def marking_for(options: SearchOptions, table: CountedTable, minimal: bool = True) -> Marking:
     rows = table.rows
-    certainty = options.certainty_for(table.class_rows(target), rows)
+    certainty = options.least_certainty
     longest = options.longest(len(table.layout.attributes))
     return Marking(options.min_rows(rows), certainty.numerator, certainty.denominator, longest, minimal)
 
@@ -34,7 +34,7 @@ class Goal:
     @classmethod
     def of(cls, options: RuleOptions, table: CountedTable, source: int, target: int) -> Self:
         layout, is_apriori = table.layout, options.algorithm == "apriori"
-        marking = marking_for(options.search, table, target, minimal=not is_apriori)
+        marking = marking_for(options.search, table, minimal=not is_apriori)
         min_from_hits = marking.min_hits if is_apriori or options.measure == "two-sided" else 1
         if options.from_support:
             min_from_hits = options.from_support.of(table.rows)

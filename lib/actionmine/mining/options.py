@@ -93,7 +93,7 @@ class SearchOptions(Options):
         None, support, "ROWS|SHARE", "20, 0.5% or 0.005 (default: 0.1%, and at least 2 rows)"
     )
     certainty: Fraction | None = option(
-        None, share, "SHARE", "of a rule's rows, in its class (default: halfway from the class's share to 1)"
+        None, share, "SHARE", "search classically, for sets with this share of their rows in the class"
     )
     max_length: int | str | None = option(None, length, "N|none", "terms in a rule (default: 4)")
     top: int | None = option(None, whole(1), "N", "keep the first N rules")
@@ -102,10 +102,9 @@ class SearchOptions(Options):
     def min_rows(self, all_rows: int) -> int:
         return (self.min_support or Support(2, Fraction(0 if self.paper else 1, 1000))).of(all_rows)
 
-    def certainty_for(self, class_rows: int, all_rows: int) -> Fraction:
-        if self.certainty is not None:
-            return self.certainty
-        return Fraction(1) if self.paper else (1 + Fraction(class_rows, all_rows)) / 2
+    @property
+    def least_certainty(self) -> Fraction:
+        return Fraction(self.paper) if self.certainty is None else self.certainty
 
     def longest(self, attributes: int) -> int:
         limit = self.max_length or (NO_LIMIT if self.paper else 4)

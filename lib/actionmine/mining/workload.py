@@ -26,6 +26,7 @@ _SET_SECONDS, _WORD_SECONDS = 1e-8, 3e-10  # to test one set, and for each word 
 _DRAWS = (400, 20_000)  # a level; the first only tells whether the second is worth its time
 _FEWEST_SURVIVORS = 3  # fewer could be luck, and would be scaled up to millions
 _SAFETY = 3  # how far the marked sets must seem to pass their limit
+_BEYOND_DOUBT = 100  # times a limit, on the first draws
 
 Wanted = Callable[[np.ndarray], np.ndarray]
 
@@ -47,6 +48,8 @@ def foretold_seconds(table: TableInMemory, markings: dict[int, Marking], wanted:
         seconds, marked = by_length.cumsum(axis=0).T
         if seconds[-1] < 2 and marked[-1] < lers.MOST_SETS:
             return 0
+        if max(marked[-1] / lers.MOST_SETS, seconds[-1] / MOST_SECONDS / tasks) > _BEYOND_DOUBT:
+            break
     if marked[-1] > _SAFETY * lers.MOST_SETS:
         fault = f"find about {_rounded(marked[-1])} marked sets, and the limit is {lers.MOST_SETS:,}"
     elif seconds[-1] > MOST_SECONDS * tasks:

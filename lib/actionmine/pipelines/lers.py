@@ -93,7 +93,7 @@ def classification_rules(engine: Engine, intake: Intake, options: LersOptions) -
 
 
 def _marked(engine: Engine, table: CountedTable, classes: list[int], options: LersOptions) -> Found:
-    markings = {code: marking_for(options.search, table, code) for code in classes}
+    markings = dict.fromkeys(classes, marking_for(options.search, table))
     found, tally = marked_sets(engine, table, markings)
     if (limits := _log_p_limits(table, classes, options)) is not None:
         for code, sets in found.items():

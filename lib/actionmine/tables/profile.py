@@ -181,7 +181,7 @@ class Profiler:
         self, engine: Engine, shards: Dataset, texts: list[int], spreads: dict[Numbers, Spread]
     ) -> list[pl.DataFrame]:
         """Refine `spreads` until they show their cuts, and return the values of the `texts`."""
-        values = []
+        values: list[pl.DataFrame] = []
         while True:
             doubts = {key: doubted for key, each in spreads.items() if (doubted := each.in_doubt(self.bins))}
             if not (doubts or texts):

@@ -80,13 +80,12 @@ def _thinned(tally: pl.DataFrame) -> pl.DataFrame:
     cell, count = pl.col("cell"), pl.col("count")
     families = [[pl.col(n) for n in own] for own in (MARKS, DATE_ORDERS) if own[0] in tally.columns]
     traits = [trait for one, other in families for trait in (one.is_nan(), other.is_nan(), one == other)]
-    kind = pl.struct(
-        **{str(n): t for n, t in enumerate([*traits, cell.str.extract(UNIT), *codes.traits(cell)])}
-    )
+    traits += [cell.str.extract(UNIT), *codes.traits(cell)]
+    kind = pl.struct(trait.alias(str(number)) for number, trait in enumerate(traits))
     kept = []
     for own in tally.with_columns(kind=kind.hash()).partition_by("kind", include_key=False):
         first = own.bottom_k(KEPT_OF_A_KIND, by="cell")
-        dropped = own["count"].sum() - first["count"].sum()
+        dropped = int(own["count"].sum()) - int(first["count"].sum())
         kept.append(first.with_columns(count + dropped * (pl.int_range(pl.len()) == 0).cast(pl.Int64)))
     return pl.concat(kept)
 
