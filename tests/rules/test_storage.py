@@ -2,6 +2,8 @@ import base64
 import contextlib
 import json
 import random
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import polars as pl
@@ -11,7 +13,11 @@ import actionmine
 from actionmine import UserError
 from actionmine.advice.storage import ENVELOPE
 from actionmine.report.rules import rules_report
-from tests.synthetic_tables import records_of
+from tests.rules.conftest import RAW
+from tests.rules.naive_effects import planted_rows
+from tests.synthetic_tables import WANTED_CHANGE, as_frame, records_of
+
+pytestmark = pytest.mark.filterwarnings("ignore:Values that the mined|The input lacks|Every |The tweets")
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -37,8 +43,20 @@ def test_version_1_files_always_open_whole(run, name, tmp_path):
     assert records_of(actionmine.load_rules(tmp_path / "again")) == records_of(rules)
 
 
+def test_version_1_files_say_that_their_gains_are_raw(run):
+    assert "are raw" in run("recommend", objects_for("table"), "--rules", FIXTURES / "table-v1.rules").err
+
+
 @pytest.mark.parametrize(
-    "options", [{}, {"holdout": 0.3, "algorithm": "arogs"}, {"forest": 3}, {"min_support": 1400}, {"top": 1}]
+    "options",
+    [
+        {},
+        {"holdout": 0.3, "algorithm": "arogs"},
+        {"forest": 3},
+        {"min_support": 1400},
+        {"top": 1},
+        RAW | {"holdout": 0.3, "significance": None, "algorithm": "arogs"},
+    ],
 )
 @pytest.mark.parametrize("is_priced", [False, True])
 def test_rules_come_back_as_they_were(mine_customers, inputs, tmp_path, options, is_priced):
@@ -51,6 +69,60 @@ def test_rules_come_back_as_they_were(mine_customers, inputs, tmp_path, options,
     assert loaded.recommend(inputs / "customers.csv").equals(rules.recommend(inputs / "customers.csv"))
     loaded.save(tmp_path / "second")
     assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
+
+
+@pytest.fixture(scope="module")
+def planted(tmp_path_factory):
+    """A plan's file with every part of a forecast, and objects for it."""
+    rows = as_frame(planted_rows(0, 3000)).with_columns(
+        G=pl.format(
+            "g{}",
+            pl.int_range(pl.len()) % 20 + 20 * (pl.col("D") == "d1") * (pl.int_range(pl.len()) % 3 == 0),
+        )
+    )
+    costs = pl.DataFrame({"attribute": ["*"], "from": "*", "to": "*", "cost": 1})
+    path = tmp_path_factory.mktemp("planted") / "plan.rules"
+    plan = actionmine.plan(rows, **WANTED_CHANGE, stable="C,G", costs=costs, benefit="N", save=path)
+    forecast = json.loads(path.read_text())["rules"]["forecast"]
+    assert all(forecast.values())
+    assert len(plan.forecast.possible.never)
+    return plan, path, as_frame(planted_rows(1, 12, strays=0.1))
+
+
+def test_a_plan_comes_back_as_it_was(planted):
+    plan, path, objects = planted
+    loaded = actionmine.load_rules(path)
+    assert loaded.is_plan
+    assert (records_of(loaded), loaded.settings) == (records_of(plan), plan.settings)
+    assert loaded.recommend(objects).equals(plan.recommend(objects))
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "message"),
+    [
+        (["forecast"], None, "measures"),
+        (["forecast", "intercept"], 1e300, "intercept"),
+        (["forecast", "products", 0, 1], -1e300, "products"),
+        (["forecast", "products", 0, 0], [], "products"),
+        (["forecast", "products", 0, 0, 0], [99, 1, 0, 0, 0.5], "factors"),
+        (["forecast", "products", 0, 0, 0], [0, -1, 0, 1, 0.5], "factors"),
+        (["forecast", "products", 0, 0, 0], [0, 2**40, 0, 0, 0.5], "factors"),
+        (["forecast", "products", 0, 0, 0], [0, 1, 0, 0, 7], "products"),
+        (["forecast", "tables", 0, 0], 0, "tables"),
+        (["forecast", "typical", 0], [-1, "3"], "typical"),
+        (["forecast", "typical", 0, 1], "nan", "typical"),
+        (["forecast", "never", "shape"], [1, -1], "pairs|array|shape"),
+        (["forecast", "gaps"], [99], "gaps"),
+        (["prices", "worth"], 0, "benefits"),
+        (["source"], [1, 2], "classes"),
+    ],
+)
+def test_a_forecast_that_makes_no_sense_is_refused(planted, tmp_path, place, value, message):
+    body = json.loads(planted[1].read_text())["rules"]
+    reduce(getitem, place[:-1], body)[place[-1]] = value
+    (path := tmp_path / "altered").write_bytes(ENVELOPE.seal(body))
+    with pytest.raises(UserError, match=message):
+        actionmine.load_rules(path)
 
 
 def test_the_same_bytes_from_python_every_runner_and_any_order(
@@ -138,3 +210,16 @@ def test_fuzzed_files_give_results_or_messages(name, rounds, tmp_path):
             if loaded % 40 == 0:
                 rules_report(rules)
     assert 0 < loaded < rounds
+
+
+def test_fuzzed_forecasts_give_chances_or_messages(planted, tmp_path):
+    (_, saved, objects), rng, advised = planted, random.Random(0), 0
+    for number in range(250):
+        body = json.loads(saved.read_text())["rules"]
+        mutate(body["forecast"] if number % 2 else body, rng)
+        (path := tmp_path / "fuzzed").write_bytes(ENVELOPE.seal(body))
+        with contextlib.suppress(UserError):
+            advice = actionmine.recommend(objects, path, until=0.8 if number % 3 == 0 else None)
+            assert (advice["chance"] + advice["effect"].fill_null(0)).is_between(0, 1).all()
+            advised += 1
+    assert 0 < advised < 250
