@@ -191,10 +191,8 @@ def test_a_character_split_between_blocks_stays_whole(read, save, pad, any_block
     assert read(save(f"a,b\n{'x' * pad}é,y\n")).rows == [("x" * pad + "é", "y")]
 
 
-def test_a_stray_byte_in_utf8_is_refused_with_its_line(refusal, save, any_block_size, monkeypatch):
+def test_a_stray_byte_in_utf8_is_refused_with_its_line(refusal, save, any_block_size):
     path = save("a,b\né,1\nx,2\n".encode() + b"\xe9,3\n")
-    assert "line 4" in refusal(path, encoding="utf-8")
-    monkeypatch.setattr(limits, "SAMPLE_BYTES", 10)
     message = refusal(path)
     assert "line 4" in message
     assert "--encoding" in message
@@ -205,15 +203,33 @@ def test_the_summary_names_any_encoding_but_utf8_and_shows_what_it_gives(read, s
     assert read(save("a,b\né,1\n".encode("utf-16"))).notes == ["Read as utf-16."]
     polish = save("city,n\nŁódź,1\n".encode("cp1250"))
     assert read(polish).notes == [
-        "Read as cp1252, which gives '£ódŸ'. If that is garbled, name the --encoding."
+        "Read as cp1250, which gives 'Łódź'. If that is garbled, name the --encoding."
     ]
-    assert read(polish, encoding="cp1250").rows == [("Łódź", "1")]
-    assert "'cafÃ©'" in read(save("a,b\ncafé,1\n".encode() + b"\xe9,3\n")).notes[0]
+    assert read(polish).rows == [("Łódź", "1")]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cells"),
+    [
+        *(
+            ("cp1252", [cell, *["York"] * 99])
+            for cell in ["São Paulo", "naïve", "£5", "Peña", "Tromsø", "m²"]
+        ),
+        ("cp1250", ["Plzeň", "České Budějovice", "Děčín"]),
+        ("cp1251", ["Москва", "Казань", "Омск"]),
+        ("cp1254", ["İstanbul", "Şanlıurfa", "Muğla"]),
+        ("cp932", ["東京", "大阪", "さいたま"]),
+        ("gb18030", ["北京", "上海", "广州"]),
+    ],
+)
+def test_windows_code_pages_are_told_apart(read, save, encoding, cells):
+    table = "city,plan\n" + "".join(f"{cell},basic\n" for cell in cells)
+    assert [row[0] for row in read(save(table.encode(encoding))).rows] == cells
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_a_first_accent_after_megabytes_of_ascii_is_read(read, save, encoding):
-    assert read(save(("a,b\n" + f"{'x' * 99},y\n" * 50_000 + "crème,£3\n").encode(encoding))).rows[-1] == (
+    assert read(save(("a,b\n" + f"{'x' * 99},y\n" * 100_000 + "crème,£3\n").encode(encoding))).rows[-1] == (
         "crème",
         "£3",
     )

@@ -74,7 +74,7 @@ class ReadOptions(Options):
     )
     lines: bool = switch("read each line as one text, in a column called text")
     no_quotes: bool = switch("take quotation marks as ordinary text, as some TSV files need")
-    encoding: str | None = option(None, _encoding, "NAME", "default: UTF-8, UTF-16 or Windows-1252")
+    encoding: str | None = option(None, _encoding, "NAME", "default: detected")
     sheet: str | None = option(None, text, "NAME", "the sheet to read, in a workbook that has several")
     skip_bad: bool = switch("skip and count ragged rows and broken lines, rather than stop")
     missing: tuple[str, ...] = option(

@@ -15,10 +15,13 @@ from actionmine.io.archives import is_packed, unpacked
 from actionmine.io.files import LocalFile, local_path
 from actionmine.io.tallies import noted
 
-# Offered Windows-1250 as well, the library took a fifth of our Western test tables for it: a table has
-# too few words to tell code pages apart.
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-_READ_AS_UTF8 = ("ascii", "utf-8-sig")
+# What spreadsheets save in: Unicode, and Windows' code pages.
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "cp949", "gb18030"),
+]
+# A table has few words to go by, and a lone Western accent fits other code pages nearly as well.
+_ODDS = {"Windows-1252": 2}
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class TextFile:
     file: File
     encoding: str
     note: str | None = None  # for the summary, on an encoding other than UTF-8
+    is_undecided: bool = False  # its start is plain ASCII, which fits nearly any
 
     @property
     def name(self) -> str:
@@ -53,34 +57,52 @@ class TextFile:
 
     def decoded(self, chunks: Iterable[bytes], line: int = 1) -> Iterator[bytes]:
         """As UTF-8. The chunks are the file's, from the start of `line`."""
+        encoding, chunks = self.encoding, iter(chunks)
+        for chunk in chunks if self.is_undecided else ():
+            if not chunk.isascii():
+                chunk += next(chunks, b"")
+                encoding, chunks = _detected(chunk), itertools.chain([chunk], chunks)
+                break
+            line += chunk.count(b"\n")
+            yield chunk
         try:
-            for text in codecs.iterdecode(chunks, self.encoding):
+            for text in codecs.iterdecode(chunks, encoding):
                 line += text.count("\n")
                 yield text.encode()
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
                 line += error.object[: error.start].count(b"\n")
             raise UserError(
-                f"{self.name}, line {line}: is not text in {self.encoding}. "
+                f"{self.name}, line {line}: is not text in {encoding}. "
                 "Save the file as UTF-8, or name its encoding, as in --encoding cp1252."
             ) from None
 
 
 def open_text(file: File, chunks: Iterator[bytes], given: str | None) -> tuple[TextFile, Iterator[bytes]]:
     """From the file's chunks, which are handed back from their start."""
-    import chardet
-
     taken = list(itertools.islice(chunks, limits.SAMPLE_BYTES // limits.HEAD_BYTES + 1))
     sample = b"".join(taken)
-    found = (
-        given
-        or chardet.detect(
-            sample, max_bytes=limits.SAMPLE_BYTES, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
-        )["encoding"]
+    found = given or _detected(sample)
+    encoding = "utf-8" if found in ("ascii", "utf-8-sig") else found
+    opened = TextFile(file, encoding, _note(sample, encoding), found == "ascii" and not given)
+    return opened, itertools.chain(taken, chunks)
+
+
+def _detected(sample: bytes) -> str:
+    import chardet
+
+    guesses = chardet.detect_all(
+        sample, True, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
     )
-    encoding = codecs.lookup(found or "utf-8").name
-    encoding = "utf-8" if encoding in _READ_AS_UTF8 else encoding
-    return TextFile(file, encoding, _note(sample, encoding)), itertools.chain(taken, chunks)
+    best = max(guesses, key=lambda guess: guess["confidence"] * _ODDS.get(guess["encoding"] or "", 1))
+    encoding = codecs.lookup(best["encoding"] or "utf-8").name
+    # UTF-8 with a stray byte is to be refused at that byte, not garbled throughout.
+    return "utf-8" if encoding.startswith(("cp", "gb")) and _is_mostly_utf8(sample) else encoding
+
+
+def _is_mostly_utf8(sample: bytes) -> bool:
+    kept = sample.decode(errors="ignore")
+    return len(kept) - len(kept.encode("ascii", "ignore")) >= len(sample) - len(kept.encode())
 
 
 def _note(sample: bytes, encoding: str) -> str | None:
