@@ -45,6 +45,7 @@ class Command(JobHooks):
     NAME: ClassVar[str]
     EXAMPLE: ClassVar[str]
     OPTIONS: ClassVar[type[Any]]  # Options with a group `read`
+    checks_chain: ClassVar[bool] = True  # against what ran; the command line saves the time
 
     def steps(self) -> list[ChainStep]:
         """Every step that the pipeline may run, in order. A run skips those that it does not need."""
@@ -58,6 +59,7 @@ class Command(JobHooks):
         # Nearly all objects are the libraries' own, and tracing them would take a third of a small run.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
+        cls.checks_chain = False
         sys.exit(cls.main(sys.argv[1:]))
 
     @classmethod

@@ -4,7 +4,6 @@ from actionmine.flow import Engine
 from actionmine.io.intake import Intake
 from actionmine.io.results import Result
 from actionmine.pipelines.enrich import EnrichOptions, enrich_tweets
-from mr_jobs.arogs import PREPARING
 from mr_jobs.chain import ChainStep
 from mr_jobs.command import Command
 
@@ -17,6 +16,8 @@ class MREnrich(Command):
     OPTIONS = EnrichOptions
 
     def steps(self) -> list[ChainStep]:
+        from mr_jobs.arogs import PREPARING  # here, to spare the command its imports
+
         return [
             *PREPARING,
             ChainStep(

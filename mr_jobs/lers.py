@@ -6,7 +6,6 @@ from actionmine.io.origin import Origin
 from actionmine.io.results import Result
 from actionmine.pipelines.lers import LersOptions, classification_rules
 from actionmine.report.classification import classification_result
-from mr_jobs.arogs import PREPARING, SEARCHING
 from mr_jobs.chain import ChainStep
 from mr_jobs.command import Command
 
@@ -19,6 +18,8 @@ class MRClassificationRules(Command):
     OPTIONS = LersOptions
 
     def steps(self) -> list[ChainStep]:
+        from mr_jobs.arogs import PREPARING, SEARCHING  # here, to spare the command its imports
+
         return [*PREPARING, *SEARCHING]
 
     def produce(self, engine: Engine, intake: Intake, options: LersOptions) -> Result:

@@ -43,7 +43,7 @@ class ChainRunner(ConfiguredRunner):
         self._options = job.make_options(given_options(job.options, job.OPTIONS))
         self._output = job.output_options()
         self._held: IO[bytes] | None = None
-        self._counts: list[dict[str, dict[str, int]]] = []
+        self._counts: dict[str, dict[str, int]] = {}
 
     def run(self) -> None:
         """Run the chain, write the files that the options name, and keep the result for `cat_output`."""
@@ -65,7 +65,8 @@ class ChainRunner(ConfiguredRunner):
 
     def counters(self) -> list[dict[str, dict[str, int]]]:
         """For each of the job's `steps()`, how often it ran and what it counted. Empty if it did not run."""
-        return self._counts
+        names = [step.name for step in self.job.steps()]
+        return [{name: self._counts[name]} if name in self._counts else {} for name in names]
 
     def get_output_dir(self) -> str | None:
         return self.job.options.output_dir and with_two_slashes(self.job.options.output_dir)
@@ -93,8 +94,9 @@ class ChainRunner(ConfiguredRunner):
                     result.files[output.timings] = lambda: json.dumps(_timings(engine), indent=1).encode()
                 delivery.deliver(result)
             steps = [run for run in engine.history if not run.is_reading]
-            check_chain(job.NAME, job.steps(), steps)
-            self._counts = [_counts(step.name, engine) for step in job.steps()]
+            if job.checks_chain:
+                check_chain(job.NAME, job.steps(), steps)
+            self._counts = {name: _counts(name, engine) for name in {run.name for run in steps}}
         self.summary = result.summary
 
     @staticmethod
@@ -120,10 +122,10 @@ def _as_standard_input(stream: Any) -> Iterator[None]:
         stand_in.detach()  # or it would close the caller's file
 
 
-def _counts(step: str, engine: Engine) -> dict[str, dict[str, int]]:
+def _counts(step: str, engine: Engine) -> dict[str, int]:
     runs = [run.reported for run in engine.history if run.name == step]
     counts = sum((reported.tally() for reported in runs if reported.is_at_hand), Counter(runs=len(runs)))
-    return {step: dict(counts)} if runs else {}
+    return dict(counts)
 
 
 def _timings(engine: Engine) -> list[dict[str, Any]]:
