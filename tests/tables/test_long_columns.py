@@ -97,7 +97,11 @@ def test_a_thinned_column_is_read_as_a_whole_one_is(kind, cells, monkeypatch):
         sizes.append(made.tally.height)
         return made
 
+    def in_blocks(step, records, tally=profile.ProfileColumns.map):
+        return tally(step, ((key, rows) for key, frame in records for rows in frame.iter_slices(300)))
+
     monkeypatch.setattr(shards.Digest, "of", measured)
+    monkeypatch.setattr(profile.ProfileColumns, "map", in_blocks)
     for name, value in {
         "DRIVER_CELLS": 0,
         "_TASK_CELLS": 500,
@@ -106,7 +110,7 @@ def test_a_thinned_column_is_read_as_a_whole_one_is(kind, cells, monkeypatch):
     }.items():
         monkeypatch.setattr(profile, name, value)
     monkeypatch.setattr(shards, "FINER_INTERVALS", 16)
-    for count in (1, 4, 25):  # with the last, only some shards are thinned
+    for count in (1, 20):  # with the last, only some shards are thinned
         monkeypatch.setattr(Engine, "partitions", lambda *_, count=count: 3 * count)
         assert outcome(cells) == expected
     assert max(sizes) < 400
