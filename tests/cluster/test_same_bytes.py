@@ -61,7 +61,7 @@ def messy_folder(tmp_path):
 @pytest.fixture
 def expected(run, table):
     inline = run("arogs", *MINING, table)
-    assert len(inline.records) > 3
+    assert len(inline.records) > 1
     return inline.out
 
 

@@ -57,6 +57,7 @@ class CountTakers(Step):
     name = "count who takes each action"
     reads = (CODED,)
     light = True
+    central = True
     threaded = True
 
     plan: Sequence[Action]
