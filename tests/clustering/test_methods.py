@@ -45,6 +45,17 @@ def test_a_weight_acts_as_so_many_copies(method, seed):
     assert same_split(np.repeat(split_at_root(tree), weights), fcluster(expected, 2, "maxclust") == 1)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_compiled_linkages_break_ties_as_scipy_does(seed):
+    points = (np.random.default_rng(seed).random((300, 40)) < 0.1).astype(float)
+    trees = link(pairwise_distances(csr_array(points)), np.ones(300, int), LINKAGES)
+    for method in ("single", "complete"):
+        assert (trees[method] == linkage(points, method)).all()
+    expected = linkage(points, "average")  # whose rounding may put a parent below its child
+    np.testing.assert_allclose(trees["average"][:, 2], expected[:, 2], rtol=1e-12)
+    assert same_split(split_at_root(trees["average"]), split_at_root(expected))
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_equal_distances_still_give_two_clusters(method):
     side = split_in_two(csr_array(np.eye(7)), np.arange(1, 8), method).side

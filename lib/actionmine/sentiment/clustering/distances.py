@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from actionmine.sentiment.clustering.linkage_kernel import FEW_POINTS, fill_distances
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
@@ -30,10 +32,18 @@ def first_equals(points: "csr_array") -> np.ndarray:
 
 def pairwise_distances(points: "csr_array") -> np.ndarray:
     distances = np.empty((points.shape[0], points.shape[0]))
-    norms = _squared_norms(points)
-    for rows, excess in _excesses(points, points):
-        excess += norms[rows, None]
-        np.sqrt(excess.clip(0, out=excess), out=distances[rows])
+    arrays = [
+        array
+        for matrix in (points, points.T.tocsr())
+        for array in (
+            matrix.indptr.astype(np.int64),
+            matrix.indices.astype(np.int64),
+            matrix.data.astype(float),
+        )
+    ]
+    fill_distances(
+        *arrays, _squared_norms(points).astype(float), distances, tiny=len(distances) <= FEW_POINTS
+    )
     return distances
 
 

@@ -4,32 +4,41 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from actionmine.sentiment.clustering.linkage_kernel import (
+    FEW_POINTS,
+    chain_merges,
+    number_nodes,
+    spanning_merges,
+)
+
 LINKAGES = ("single", "complete", "average")
 
 
 def link(distances: np.ndarray, weights: np.ndarray, methods: Sequence[str]) -> dict[str, np.ndarray]:
     """Trees over two or more points, each standing for `weights` texts. The square matrix is used up."""
-    from scipy.cluster.hierarchy import linkage
-    from scipy.spatial.distance import squareform
-
-    condensed = squareform(distances, checks=False)
-    return {
-        method: _weighted_average_linkage(distances, weights.astype(float))
-        if method == "average" and (weights != weights[0]).any()
-        else linkage(condensed, method)
-        for method in methods
-    }
+    points, trees = len(weights), {}
+    tiny = points <= FEW_POINTS
+    for method in methods:
+        if method == "single":
+            pairs, heights = spanning_merges(distances, tiny=tiny)
+        else:
+            own = distances if method == methods[-1] else distances.copy()
+            pairs, heights = chain_merges(own, weights.astype(float), method == "average", tiny=tiny)
+        order, nodes = np.argsort(heights, kind="stable"), 2 * points - 1
+        trees[method] = tree = np.empty((points - 1, 4))
+        tree[:, 2] = heights[order]
+        number_nodes(pairs[order], np.arange(nodes), np.ones(nodes, np.int64), tree, tiny=tiny)
+    return trees
 
 
 def split_at_root(tree: np.ndarray) -> np.ndarray:
     """Which points lie under the root's second branch. A cut by height fails where heights tie."""
-    from scipy.cluster.hierarchy import leaves_list
-
-    points = len(tree) + 1
-    first = int(tree[-1, 0])
-    side = np.ones(points, bool)
-    side[leaves_list(tree)[: 1 if first < points else int(tree[first - points, 3])]] = False
-    return side
+    points, branches = len(tree) + 1, tree[:, :2].astype(int).tolist()
+    side = [False] * (2 * points - 1)
+    side[branches.pop()[1]] = True
+    for node, (left, right) in reversed(list(enumerate(branches, points))):
+        side[left] = side[right] = side[node]
+    return np.array(side[:points])
 
 
 def node_totals(tree: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -38,37 +47,3 @@ def node_totals(tree: np.ndarray, values: np.ndarray) -> np.ndarray:
     for left, right in tree[:, :2].astype(int).tolist():
         totals.append(totals[left] + totals[right])
     return np.array(totals)
-
-
-def _weighted_average_linkage(distances: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The nearest-neighbour chain. SciPy's own cannot start from clusters of unequal size."""
-    points = len(weights)
-    np.fill_diagonal(distances, np.inf)
-    nodes, sizes, heights = list(range(points)), [1] * points, [0.0] * points
-    merges: list[Sequence[float]] = []
-    chain: list[int] = []
-    barred = np.zeros(points)  # adding this to a row is quicker than writing a column
-    kept = 0
-    while len(merges) < points - 1:
-        chain = chain or [kept]
-        row = distances[chain[-1]] + barred
-        closest = int(row.argmin())
-        if len(chain) == 1 or row[closest] < row[chain[-2]]:
-            chain.append(closest)
-            continue
-        gone, kept = chain.pop(), chain.pop()
-        heights[kept] = max(row[kept], heights[kept], heights[gone])  # rounding must not sink a parent
-        sizes[kept] += sizes[gone]
-        merges.append((nodes[kept], nodes[gone], heights[kept], sizes[kept]))
-        nodes[kept] = points + len(merges) - 1
-        total = weights[kept] + weights[gone]
-        mean = (weights[kept] * distances[kept] + weights[gone] * row) / total
-        weights[kept] = total
-        distances[kept] = distances[:, kept] = mean
-        barred[gone] = np.inf
-
-    tree = np.array(merges)
-    order = np.argsort(tree[:, 2], kind="stable")
-    renumbered = np.concatenate([np.arange(points), points + np.argsort(order)])
-    tree[:, :2] = np.sort(renumbered[tree[:, :2].astype(int)], axis=1)
-    return tree[order]
