@@ -6,7 +6,7 @@ import json
 import sys
 from pathlib import Path
 
-from bench.harness import CACHE, Bench
+from bench.needs import check_installed
 
 SUITES = (
     "single_node",
@@ -23,6 +23,9 @@ ONLY_IF_NAMED = ("scale",)
 
 
 def main() -> None:
+    check_installed()
+    from bench.harness import CACHE, Bench
+
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("--quick", action="store_true", help="small inputs, once each: under three minutes")
     parser.add_argument(

@@ -1,6 +1,7 @@
 """`--algorithm apriori` and `recommend`, beside the package action-rules."""
 
 import json
+import tempfile
 from pathlib import Path
 
 from bench.harness import Bench
@@ -10,7 +11,7 @@ from bench.peers.action_rules_peer import WORKLOADS
 from bench.workloads import as_flags, peer_python, small_table
 
 # By workload: how many times faster `mine` and the whole command should be.
-_GOALS = {"telco-small": (1, 1), "telco-wide": (50, 10), "adult": (20, 10), "synthetic": (2, 2)}
+_GOALS = {"telco-small": (2, 2), "telco-wide": (50, 10), "adult": (20, 15), "synthetic": (2, 2)}
 
 
 def run(bench: Bench) -> None:
@@ -20,19 +21,26 @@ def run(bench: Bench) -> None:
     }
     for name, path in (found or {"synthetic": small_table(bench)}).items():
         case, options = f"apriori, {name}", WORKLOADS[name].our_options()
-        mine = bench.call(
-            case, "library", "import actionmine", f"actionmine.mine({str(path)!r}, **{options!r})"
-        )
+        call = f"actionmine.mine({str(path)!r}, **{options!r})"
+        mine = bench.call(case, "library, one core", "import actionmine", call, one_core=True)
         command = bench.job(case, "inline", "arogs", path, *as_flags(options))
         if not peer:
             continue
-        line = [peer, action_rules_peer.__file__, path.parent, name]
-        script = measure(line)
-        figures = json.loads(script.last_line)
-        fit = bench.record(
-            case, "action-rules, fit", [figures["fit_seconds"]], [script], *[figures["rules"]] * 2
+        fit = bench.call(
+            case,
+            "action-rules, fit, one core",
+            "from bench.peers.action_rules_peer import fitted",
+            f"fitted({str(path.parent)!r}, {name!r})",
+            "len(result.get_rules().action_rules)",
+            python=peer,
+            one_core=True,
         )
-        whole = bench.record(case, "action-rules, script", [script.wall], [script], *[figures["rules"]] * 2)
+        line = [peer, action_rules_peer.__file__, path.parent, name]
+        with tempfile.TemporaryDirectory() as folder:  # like the command, the script writes its rules as JSON
+            whole = bench.command(
+                case, "action-rules, script", [*line, "--rules", Path(folder, "rules.json")]
+            )
+        whole.results = fit.results
         bench.same_answers(mine, fit)
         bench.at_least(
             f"{case}: `mine`, times faster than its fit", fit.seconds / mine.seconds, _GOALS[name][0]

@@ -1,4 +1,4 @@
-"""The three-linkage vote against SciPy on a dense matrix, and how `caaria` and `cluster` scale."""
+"""The three-linkage vote against scikit-learn and SciPy, and how `caaria` and `cluster` scale."""
 
 from bench.harness import GIGABYTE, Bench
 
@@ -19,15 +19,15 @@ def vote(points):
     leaders, leader_of, weights = np.unique(first_equals(points), return_inverse=True, return_counts=True)
     return split_in_two(points[leaders], weights, "cooperative").side[leader_of]
 """
-_DENSE = """\
+_PEER = """\
 from scipy.cluster.hierarchy import linkage
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import squareform
+from sklearn.metrics import pairwise_distances
 from actionmine.sentiment.clustering.linkage import LINKAGES, split_at_root
-points = points.toarray()
 def vote(points):
-    distances = pdist(points)
+    distances = squareform(pairwise_distances(points), checks=False)
     sides = [split_at_root(linkage(distances, method)) for method in LINKAGES]
-    return majority_vote(sides, np.ones(len(points), int))
+    return majority_vote(sides, np.ones(points.shape[0], int))
 """
 
 
@@ -38,17 +38,17 @@ def run(bench: Bench) -> None:
 
 
 def _vote(bench: Bench) -> None:
-    """Both start from the same matrix, and compute its distances once."""
+    """Both start from the same sparse matrix, compute its distances once, and run warm on one core."""
     hcr, rows = bench.public("hcr.csv"), 1500 if bench.quick else 1922
     case = f"three-linkage vote on {rows:,} {'HCR' if hcr else 'synthetic'} tweets' unigrams"
     setup = _UNIGRAMS.format(path=str(hcr or bench.tweets(5000, "csv")), rows=rows)
     smaller_cluster = "int(min(result.sum(), (~result).sum()))"
-    ours, dense = (
-        bench.call(case, contender, setup + code, "vote(points)", smaller_cluster, "vote(points[:20])")
-        for contender, code in (("actionmine", _SPARSE), ("dense pdist with SciPy", _DENSE))
+    ours, peer = (
+        bench.call(case, contender, setup + code, "vote(points)", smaller_cluster, one_core=True)
+        for contender, code in (("actionmine", _SPARSE), ("scikit-learn and SciPy", _PEER))
     )
-    bench.same_answers(ours, dense)
-    bench.at_least(f"{case}: times as fast as dense pdist", dense.seconds / ours.seconds, 10)
+    bench.same_answers(ours, peer)
+    bench.at_least(f"{case}: times as fast as scikit-learn and SciPy", peer.seconds / ours.seconds, 2)
 
 
 def _growth(bench: Bench, name: str) -> None:

@@ -97,18 +97,20 @@ def on_clusters(
     if not cases:
         return
     if not shutil.which("java"):
-        bench.skip("Hadoop and Spark", "Java is not installed")
+        bench.skip(
+            "Hadoop and Spark", "they need Java 17 or later: on Debian, apt install default-jdk-headless"
+        )
         return
     if importlib.util.find_spec("pyspark"):
         yield from (
             (case, bench.job(case, "Spark", job, "-r", "spark", *given)) for case, job, given in cases
         )
     else:
-        bench.skip("Spark", "pyspark is not installed")
+        bench.skip("Spark", "it needs pyspark: pip install -e '.[spark]'")
     if cluster.running():
         bench.skip("Hadoop", "the comparison starts its own cluster; run `make hadoop-down` first")
     elif not (HOME.exists() or (bench.install_peers and shutil.which("mvn"))):
-        bench.skip("Hadoop", "it is not installed; --install-peers does that, given Maven")
+        bench.skip("Hadoop", "it is not installed: apt install maven, and add --install-peers")
     else:
         for count in workers[-1:] if bench.quick else workers:
             with _hadoop(count) as how:

@@ -1,6 +1,7 @@
 """What every suite is handed. A suite is a module of this package with a function `run(bench)`."""
 
 import json
+import shutil
 import statistics
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from bench.measuring import ROOT, Measurement, measure
 
 CACHE = ROOT / ".bench"  # generated inputs, the peers' environments, and reports
 GIGABYTE = 1e9
+ONE_CORE = ["taskset", "--cpu-list", "0"] if shutil.which("taskset") else []  # goes before a command
 
 _PATIENCE_SECONDS = 12  # repeats stop once they have taken this long
 
@@ -127,11 +129,15 @@ class Bench:
         warm_up: str = "call()",
         python: object = sys.executable,
         env: dict[str, str] | None = None,
+        one_core: bool = False,
     ) -> Timing:
-        """Time the Python expression `call`, after `setup` and `warm_up`, in a process of its own."""
+        """Time the Python expression `call`, after `setup` and `warm_up`, in a process of its own.
+
+        Beside a peer that cannot use a second core, both sides are given `one_core`.
+        """
         texts = {"setup": setup, "call": call, "answer": answer, "warm_up": warm_up}
         script = _TIMED_CALL.format(**texts, repeats=self.repeats, patience=_PATIENCE_SECONDS)
-        run = measure([python, "-c", script], env)
+        run = measure([*ONE_CORE * one_core, python, "-c", script], env)
         outcome = json.loads(run.last_line)
         count = outcome["answer"] if isinstance(outcome["answer"], int) else None
         return self.record(case, contender, outcome["seconds"], [run], outcome["answer"], count)

@@ -78,7 +78,10 @@ def _judge_growth(bench: Bench, tenth: Timing, whole: dict[str, Timing], one_pas
 
 def _beside_fp_growth(bench: Bench) -> None:
     if not (shutil.which("java") and importlib.util.find_spec("pyspark")):
-        bench.skip("FPGrowth", "it needs Java and pyspark")
+        bench.skip(
+            "FPGrowth",
+            "it needs Java and pyspark: apt install default-jdk-headless, pip install -e '.[spark]'",
+        )
         return
     rows = 50_000 if bench.quick else 10_000_000
     path = bench.generated(f"categories-{rows}.csv", "synthetic_tables", "write_table", rows, TABLE_VALUES, 0)

@@ -1,4 +1,4 @@
-"""The library on one machine, beside pyfim and the textbook algorithms."""
+"""The library on one core, beside pyfim and the textbook algorithms, which have nothing to warm up."""
 
 import csv
 import sys
@@ -44,11 +44,11 @@ def run(bench: Bench) -> None:
         common = {"decision": change[0], "target": change[2], "ignore": ignore, "paper": True}
         case = f"LERS, {path.stem}"
         call = f"actionmine.lers({str(path)!r}, min_support={support}, **{common!r})"
-        ours = bench.call(case, "library", "import actionmine", call)
+        ours = bench.call(case, "library", "import actionmine", call, one_core=True)
         if pyfim:
             setup = _PYFIM_SETUP.format(path=str(path), columns=columns)
             call = _PYFIM_CALL.format(support=support, head=f"{change[0]}={change[2]}")
-            peer = bench.call(case, "pyfim", setup, call, warm_up="", python=pyfim)
+            peer = bench.call(case, "pyfim", setup, call, warm_up="", python=pyfim, one_core=True)
             bench.at_least(f"{case}: times faster than pyfim's arules", peer.seconds / ours.seconds, 20)
         flexible = [name for name in columns if name != change[0] and name not in stable.split(",")]
         for max_length, certainty in _TEXTBOOK_JOBS[path.stem]:
@@ -71,11 +71,13 @@ def _beside_textbook(
     options |= {"certainty": certainty, "max_length": max_length}
     measures = "sorted((rule.support, rule.confidence) for rule in result)"
     call = f"actionmine.mine({str(path)!r}, **{options!r})"
-    ours = bench.call(case, "library", "import actionmine", call, f"[len(result), hash(tuple({measures}))]")
+    ours = bench.call(
+        case, "library", "import actionmine", call, f"[len(result), hash(tuple({measures}))]", one_core=True
+    )
     setup = "from pathlib import Path; from bench.peers.textbook import sargs"
     call = f"sargs(Path({str(path)!r}), *{(change, stable, flexible, 10, certainty, '0.6', max_length)!r})"
     textbook = bench.call(
-        case, "textbook", setup, call, "[len(result), hash(tuple(sorted(result)))]", warm_up=""
+        case, "textbook", setup, call, "[len(result), hash(tuple(sorted(result)))]", warm_up="", one_core=True
     )
     bench.same_answers(ours, textbook)
     ours.results = textbook.results = ours.answer[0]

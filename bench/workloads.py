@@ -33,7 +33,8 @@ def peer_python(bench: Bench, name: str, requirement: str) -> Path | None:
         subprocess.run([sys.executable, "-m", "venv", CACHE / name], check=True)
         is_installed = not subprocess.call([python, "-m", "pip", "install", "-q", requirement])
     if not is_installed:
-        bench.skip(name, "it is not installed; --install-peers does that")
+        remedy = "see pip's message above" if bench.install_peers else "add --install-peers to install it"
+        bench.skip(name, f"{requirement.rpartition('/')[2]} is not in .bench/{name}; {remedy}")
     return python if is_installed else None
 
 

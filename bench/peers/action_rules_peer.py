@@ -75,6 +75,21 @@ WORKLOADS = {
 }
 
 
+def fitted(tables, workload):
+    """From the file to the rules, as `actionmine.mine` goes."""
+    import pandas as pd
+    from action_rules import ActionRules
+
+    job = WORKLOADS[workload]
+    stable, flexible = job.stable.split(","), job.flexible.split(",")
+    decision, source, target = job.change
+    columns = [*stable, *flexible, decision]
+    table = pd.read_csv(Path(tables, job.file), dtype=str, usecols=columns, na_values="?")
+    miner = ActionRules(job.min_stable, 1, job.support, job.certainty, job.support, job.certainty)
+    miner.fit(table, stable, flexible, decision, source, target)
+    return miner
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("tables", type=Path)
@@ -84,23 +99,9 @@ def main():
     arguments = parser.parse_args()
 
     import pandas as pd
-    from action_rules import ActionRules
 
-    job = WORKLOADS[arguments.workload]
-    stable, flexible = job.stable.split(","), job.flexible.split(",")
-    decision, source, target = job.change
-    table = pd.read_csv(
-        arguments.tables / job.file, dtype=str, usecols=[*stable, *flexible, decision], na_values="?"
-    )
-    miner = ActionRules(job.min_stable, 1, job.support, job.certainty, job.support, job.certainty)
-    start, start_cpu = time.perf_counter(), time.process_time()
-    miner.fit(table, stable, flexible, decision, source, target)
-    figures = {
-        "workload": arguments.workload,
-        "fit_seconds": time.perf_counter() - start,
-        "fit_cpu_seconds": time.process_time() - start_cpu,
-        "rules": len(miner.get_rules().action_rules),
-    }
+    miner = fitted(arguments.tables, arguments.workload)
+    figures = {"workload": arguments.workload, "rules": len(miner.get_rules().action_rules)}
     if arguments.rules:
         arguments.rules.write_text(miner.get_rules().get_export_notation())
     if arguments.predict:

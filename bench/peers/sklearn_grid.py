@@ -1,24 +1,24 @@
-"""The n-gram paper's grid as a plain scikit-learn loop: one cross-validated Pipeline for each cell.
+"""The n-gram paper's grid as a scikit-learn loop that repeats no work.
 
     python bench/peers/sklearn_grid.py tweets.csv LABEL_COLUMN FOLDS [TOP,TOP,...]
 
-Texts are tokenized once, and the folds of a cell run on every core. The tree is not pruned.
+Texts are tokenized once, vectorized once for each fold and length of term, and ranked once by each selector.
+The folds run on every core. The tree is not pruned.
 """
 
-import itertools
 import sys
-from functools import partial
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 from nltk.tokenize import TweetTokenizer
 from scipy.stats import entropy
+from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.feature_selection import SelectKBest, chi2
-from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.feature_selection import chi2
+from sklearn.model_selection import StratifiedKFold
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -51,24 +51,40 @@ def cfs_rank(top, matrix, labels):
         chosen.append(merit.argmax())
         total += redundancy[chosen[-1]]
         redundancy += entropy_score("su", columns, columns[:, chosen[-1]].toarray()[:, 0])
-    return np.isin(np.arange(matrix.shape[1]), candidates[chosen]).astype(float)
+    return candidates[chosen]
+
+
+def ranked(selector, top, matrix, labels):
+    if selector == "cfs":
+        return cfs_rank(top, matrix, labels)
+    scores = chi2(matrix, labels)[0] if selector == "chi2" else entropy_score(selector, matrix, labels)
+    return np.argsort(-scores, kind="stable")[:top]
+
+
+def score_fold(texts, labels, ngrams, tops, train, test):
+    counter = CountVectorizer(binary=True, token_pattern=r"\S+", ngram_range=(ngrams, ngrams))
+    known, unknown = counter.fit_transform(texts[train]), counter.transform(texts[test])
+    records = []
+    for selector in ("chi2", "ig", "su", "cfs", "gr"):
+        terms = ranked(selector, max(tops), known, labels[train])
+        for top in tops:
+            fitting, scoring = known[:, terms[:top]], unknown[:, terms[:top]]
+            for name, classifier in CLASSIFIERS.items():
+                accuracy = clone(classifier).fit(fitting, labels[train]).score(scoring, labels[test])
+                records.append((ngrams, selector, top, name, accuracy))
+    return pd.DataFrame(records)
 
 
 def main(path, label_column, folds, tops="10,50,100,200,400"):
     tweets = pd.read_csv(path, keep_default_na=False)
     tokenize = TweetTokenizer().tokenize
-    texts = [" ".join(tokenize(text.lower())) for text in tweets["text"]]
-    labels = pd.factorize(tweets[label_column])[0]
-    splitter = StratifiedKFold(int(folds), shuffle=True, random_state=0)
-    grid = itertools.product(
-        (1, 2), ("chi2", "ig", "su", "cfs", "gr"), map(int, tops.split(",")), CLASSIFIERS
+    texts = np.array([" ".join(tokenize(text.lower())) for text in tweets["text"]], object)
+    labels, sizes = pd.factorize(tweets[label_column])[0], list(map(int, tops.split(",")))
+    splits = StratifiedKFold(int(folds), shuffle=True, random_state=0).split(texts, labels)
+    scores = Parallel(n_jobs=-1)(
+        delayed(score_fold)(texts, labels, ngrams, sizes, *split) for split in splits for ngrams in (1, 2)
     )
-    for ngrams, selector, top, classifier in grid:
-        score = {"chi2": chi2, "cfs": partial(cfs_rank, top)}.get(selector, partial(entropy_score, selector))
-        counter = CountVectorizer(binary=True, token_pattern=r"\S+", ngram_range=(ngrams, ngrams))
-        pipeline = make_pipeline(counter, SelectKBest(score, k=top), CLASSIFIERS[classifier])
-        accuracy = cross_val_score(pipeline, texts, labels, cv=splitter, n_jobs=-1, error_score="raise")
-        print(ngrams, selector, top, classifier, accuracy.mean())
+    pd.concat(scores).groupby([0, 1, 2, 3]).mean().to_csv(sys.stdout, header=False)
 
 
 if __name__ == "__main__":
