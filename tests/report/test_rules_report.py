@@ -26,7 +26,7 @@ def test_a_rule_says_what_for_whom_how_many_and_how_sure(opened, advice, custome
     assert text.startswith(f"Change contract from Monthly to {rule.changes[0].target} For whom All who can")
     assert f"{reached.height:,} rows; {reached.filter(churn='yes').height:,} of them have churn yes" in text
     assert f"+{100 * rule.effect:.0f} points, 95% interval {low} to {high}" in text
-    assert f"about {rule.converted:,.0f} more with churn no" in text
+    assert re.search(rf"about {rule.converted:,.0f} \([\d,]+ to [\d,]+\) more with churn no", text)
     assert "do not add up" in page.inner_text("header")
 
 
@@ -106,7 +106,7 @@ def test_the_papers_rules_have_tweets_from_both_sides_and_one_caveat(opened):
     assert [page.inner_text("body").count(w) for w in ("not proven causes", "partly restate")] == [1, 1]
     page.locator(".filters summary").click()
     page.get_by_label("Leave out circular rules").check()
-    assert page.inner_text(".found").endswith(f"of {sum(not rule.circular for rule in rules):,}")
+    assert (page.inner_text(".found"), {rule.circular for rule in rules}) == ("No rule matches", {True})
 
 
 def test_the_same_page_on_every_runner_and_in_any_order(run, tmp_path):

@@ -3,7 +3,7 @@
 import dataclasses
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -43,6 +43,8 @@ class Origin:
         for field, value in options.all_values():
             if hasattr(value, "columns"):  # a frame in place of a file
                 given.append((flag_of(field), "FRAME"))
+            elif isinstance(value, Mapping):
+                given.append((flag_of(field), "MAPPING"))
             elif field.metadata["parse"] is not output_path:
                 (defaults if value == field.default else given).extend(_flags(field, value))
         inputs = tuple(sorted(map(file_name, intake.inputs)))

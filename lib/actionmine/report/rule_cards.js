@@ -1,13 +1,15 @@
 const cards = all(".rule-cards > li");
 const [groupNote, more] = [".group-note", ".more"].map((selector) => document.querySelector(selector));
 
-// Where a group has a rule of its own for some change, the rule for everyone would only repeat it.
+// One card tells of a change: the chosen group's own, if it has one, and otherwise that for everyone.
 function withoutRepeats(rules, group) {
   const changes = (rule) => JSON.stringify(actionsOf(rule).filter((action) => !action.isStable));
   const conditions = (rule) => actionsOf(rule).filter((action) => action.isStable);
   const isOwn = (rule) => conditions(rule).every((action) => group.some(({ term }) => term === action.to));
   const own = new Set(rules.filter((rule) => conditions(rule).length && isOwn(rule)).map(changes));
-  return rules.filter((rule) => conditions(rule).length || !own.has(changes(rule)));
+  return rules.filter((rule) =>
+    conditions(rule).length ? isOwn(rule) || !cards[rule].matches(".variant") : !own.has(changes(rule)),
+  );
 }
 
 // A group's part of a rule's conversions goes by its part of those who are yet to be converted.
@@ -22,9 +24,10 @@ function bestForGroupFirst(rules, group) {
 
 function rulesFor(group) {
   const rules = [...cards.keys()].filter((rule) => appliesTo(group, rule));
-  if (!group.length || data.isPlan) return rules;
-  const isCounted = group.every(({ place }) => place >= 0) && rules.every((rule) => data.counts.rules[rule]);
+  if (data.isPlan) return rules;
   const distinct = withoutRepeats(rules, group);
+  if (!group.length) return distinct;
+  const isCounted = group.every(({ place }) => place >= 0) && rules.every((rule) => data.counts.rules[rule]);
   return isCounted && data.isByConverted ? bestForGroupFirst(distinct, group) : distinct;
 }
 

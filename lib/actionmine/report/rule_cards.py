@@ -22,7 +22,8 @@ _BEYOND_CHANCE = 3.0  # standard errors
 def cards_of(words: Wording) -> list[dict[str, Any]]:
     rules = words.rules
     batch = rules.batch if rules.is_plan else rules.batch[:FIRST_RULES]
-    cards = []
+    cards: list[dict[str, Any]] = []
+    general: dict[RuleKey, dict[str, Any]] = {}
     for rule, measures in zip(keys_of(batch), batch.measures.rows(named=True), strict=True):
         evidence = rules.evidence.rules.get(rule) if rules.evidence else None
         topics = words.topics(rule)
@@ -35,12 +36,23 @@ def cards_of(words: Wording) -> list[dict[str, Any]]:
                 "words": topic_words[:_WORDS] + ["…"] * (len(topic_words) > _WORDS),
                 "tags": _tags(measures),
                 "steps": measures.get("steps"),
-                "quotes": _quotes(words, evidence, topic_words) if evidence else [],
+                "quotes": _quotes(words, evidence, [*topic_words, *(t.topic for t in topics)])
+                if evidence
+                else [],
                 "comparison": _comparison(words, rules.evidence, evidence) if topics and evidence else None,
                 **(_effects if batch.has("effect") else _raw_gains)(words, measures),
                 "many": _how_many(words, rule, measures, evidence),
+                "variants": [],
+                "is_variant": False,
             }
         )
+        # A group's rule for a change that has a card already is told there, until that group is chosen.
+        conditions = words.conditions(rule)
+        if conditions and (earlier := general.get(rule[len(conditions) :])):
+            earlier["variants"].append((words.group(rule), shown_effect(measures["effect"])))
+            cards[-1]["is_variant"] = True
+        elif not conditions and batch.has("effect") and not rules.is_plan:
+            general[rule] = cards[-1]
     least, most = min(0, *(c["range"][0] for c in cards)), max(1e-9, *(c["range"][2] for c in cards))
     for card in cards:
         card["range"] = [round(100 * (end - least) / (most - least), 1) for end in (*card["range"], 0)]
@@ -66,7 +78,8 @@ def _effects(words: Wording, measures: dict[str, Any]) -> dict[str, Any]:
         sure += f" On held-out {words.noun}s: {shown_effect(measures['held_effect'])}."
     return {
         "result": f"about {about(measures['converted'])}",
-        "unit": f"more with {words.wanted} ({about(ends[0])} to {about(ends[2])})",
+        "interval": f"{about(ends[0])} to {about(ends[2])}",
+        "unit": words.conversions,
         "range": ends,
         "sure": sure + " The data leaves room for no effect." * (low <= 0),
     }
@@ -86,7 +99,8 @@ def _raw_gains(words: Wording, measures: dict[str, Any]) -> dict[str, Any]:
         sure += f" On held-out {words.noun}s the gain is {shown_effect(measures['held_gain'])}."
     return {
         "result": f"{points} points",
-        "unit": f"raw gain, 95% interval {interval[1:-1]}",
+        "interval": interval[1:-1],
+        "unit": "raw gain, with its 95% interval",
         "range": [low, gain, high],
         "sure": sure,
     }

@@ -51,6 +51,14 @@ class Wording:
     def wanted(self) -> str:
         return f"{self.layout.decision.name} {self.target}"
 
+    @property
+    def conversions(self) -> str:
+        """What follows their number, in the shorter of the two ways where both are true."""
+        aim = self.rules.aim
+        is_either = len(aim.sources) + len(aim.targets) == len(aim.decision)
+        is_shorter = is_either and len(aim.sources) < len(aim.targets)
+        return f"fewer with {self.unwanted}" if is_shorter else f"more with {self.wanted}"
+
     def column(self, term: int) -> Column:
         return self.layout.attributes[self.layout.attribute_of[term]]
 

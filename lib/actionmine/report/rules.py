@@ -123,7 +123,7 @@ def _totals(words: Wording) -> dict[str, str]:
     totals = {
         "Actions": shown(len(rules)),
         f"{words.noun.capitalize()}s reached": shown(measures["reach"].sum()),
-        f"More with {words.wanted}": f"about {about(converted)}",
+        words.conversions[0].upper() + words.conversions[1:]: f"about {about(converted)}",
     }
     if math.isclose(converted, settings.get("total") or 0, rel_tol=1e-3):
         totals["95% interval"] = f"{about(settings['total_low'])} to {about(settings['total_high'])}"
