@@ -1,4 +1,4 @@
-"""`enrich` on one core, beside the plain script."""
+"""`enrich` on one core, beside the plain script; and `arogs` on tweets, beside the first release."""
 
 import gzip
 import shutil
@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from bench.harness import Bench
-from bench.workloads import ONE_THREAD
+from bench.workloads import ONE_THREAD, first_release
 
 
 def run(bench: Bench) -> None:
@@ -19,7 +19,18 @@ def run(bench: Bench) -> None:
         case, python = f"enrich, {name}", [*one_core, sys.executable]
         ours = bench.command(case, "inline", [*python, "-m", "mr_jobs.enrich", path], ONE_THREAD)
         peer = bench.command(case, "plain script", [*python, "bench/peers/plain_enrich.py", path], ONE_THREAD)
-        bench.at_least(f"{case}: times faster on one core", peer.seconds / ours.seconds, 2)
+        bench.at_least(f"{case}: times faster on one core", peer.seconds / ours.seconds, 3)
+    _beside_first_release(bench)
+
+
+def _beside_first_release(bench: Bench) -> None:
+    count = 10_000 if bench.quick else 1_000_000
+    case, line = f"arogs, {count:,} synthetic tweets", [bench.tweets(count), "-r", "local"]
+    ours = bench.job(case, "topics", "arogs", *line)
+    if not (released := first_release(bench)):
+        return
+    before = bench.command(case, "0.1.0, verbs and keywords", [released, "arogs", *line])
+    bench.at_most(f"{case}: time over the first release's", ours.seconds / before.seconds, 1.5)
 
 
 def unpack(path: Path, archive: str, seed: int) -> None:

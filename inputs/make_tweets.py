@@ -18,7 +18,7 @@ COMPLAINTS = (
         5,
         [
             "you cancelled my flight to {city}",
-            "flight {flight} was cancelled at the gate",
+            "flight {flight} was cancelled again, awful",
             "they cancelled our {day} flight",
         ],
     ),
@@ -35,10 +35,35 @@ COMPLAINTS = (
         [
             "you lost my bag in {city}",
             "my suitcase was lost on flight {flight}",
-            "they lost our stroller on {day}",
+            "they lost our luggage on {day}",
+            "you lost my luggage in {city}",
+            "my bag was lost on flight {flight}",
         ],
     ),
-    (3, ["I waited {hours} hours on hold, what a mess", "still waiting on hold since {day}, this is awful"]),
+    (
+        3,
+        [
+            "I waited {hours} hours on hold, what a mess",
+            "still waiting on hold since {day}, this is awful",
+            "you left me on hold for {hours} hours and nobody answered",
+        ],
+    ),
+    (
+        2,
+        [
+            "your app crashed {hours} times while I tried to pay",
+            "the app keeps crashing when I pick flight {flight}, useless",
+            "I can't log in to your app since {day}",
+        ],
+    ),
+    (
+        2,
+        [
+            "still no refund after {hours} weeks, this is unacceptable",
+            "you refused my refund for flight {flight}",
+            "where is the refund that I asked for on {day}? Terrible",
+        ],
+    ),
 )
 PRAISE = (
     (
@@ -78,8 +103,8 @@ QUESTIONS = (
     (1, ["do you fly to {city} on {day}?", "flying to {city} on flight {flight} this {day}"]),
 )
 # Afterthoughts that go against the topic, so that no rule is certain.
-FORGIVING = ["but the staff were great", "but the agent was lovely"]
-GRUDGING = ["but the queue was horrible", "but the food was terrible"]
+FORGIVING = ["but I still love you", "but thanks for trying, you are great"]
+GRUDGING = ["but the rest was horrible", "but overall a terrible day"]
 AIRLINES = ["@ExampleAir", "@SampleJet"]
 CITIES = ["Austin", "Boston", "Chicago", "Denver", "Dublin", "Lisbon", "Miami", "Oslo", "Seattle", "Toronto"]
 DAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]

@@ -51,6 +51,43 @@ def test_without_ids_the_smallest_labelled_copy_wins(order):
     assert actionmine.enrich(frame, text_column="body", label_column="y")["sentiment"].to_list() == ["a"]
 
 
+def test_a_tweet_with_no_text_keeps_its_row_and_gets_no_label(run, tmp_path):
+    path = write_tweets(
+        tmp_path / "t.jsonl", [tweet(1, " "), tweet(2, "I love it &amp; you"), tweet(3, "<br>")]
+    )
+    rows = [
+        [row[name] for name in ("id", "text", "sentiment", "topics")] for row in run("enrich", path).records
+    ]
+    assert rows == [["1", "", None, []], ["2", "I love it & you", "positive", []], ["3", "", None, []]]
+    assert [row["text"] for row in run("enrich", path, "--paper").records] == ["I love it &amp; you", "<br>"]
+
+
+@pytest.mark.parametrize(
+    ("options", "label", "has_probability"),
+    [
+        ({}, "negative", True),
+        ({"model": "vader"}, "negative", False),
+        ({"levels": 5}, "very negative", False),
+    ],
+)
+def test_each_labeller_reads_clean_text(options, label, has_probability):
+    same = [
+        "Awful, I don't like it",
+        "@united Awful, I don’t like it https://love.org/x",
+        "Awful,\\nI don&#39;t like it",
+    ]
+    table = actionmine.enrich(pl.DataFrame({"text": same}), text_column="text", **options)
+    assert table["sentiment"].to_list() == [label] * 3
+    assert ("probability" in table) == has_probability
+
+
+def test_a_model_of_version_1_labels_the_text_as_it_was_written():
+    path, written = "tests/learn/version-1/nbsvm.model", ["Loved crew", r"\u004coved \u0063rew"]
+    expected = actionmine.load_model(path).predict(written).to_list()
+    table = actionmine.enrich(pl.DataFrame({"t": written}), text_column="t", model=path, keep_duplicates=True)
+    assert table["sentiment"].to_list() == expected != expected[::-1]
+
+
 def entropy(counts):
     return -sum(count * math.log2(count / counts.total()) for count in counts.values())
 
@@ -76,11 +113,12 @@ def test_a_tweets_keyword_is_its_most_informative_term(decision):
 
 
 def test_mining_the_enriched_table_gives_the_same_rules():
-    table = actionmine.enrich(EXAMPLE).drop("id", "text", "user_id")
+    table = actionmine.enrich(EXAMPLE, paper=True, levels=3).drop("id", "text", "user_id")
+    raw = {"certainty": 0.8, "paper": True, "max_length": 1}
     from_table = actionmine.mine(
-        table, decision="sentiment", source="negative", target="positive", stable="lang"
+        table, decision="sentiment", source="negative", target="positive", stable="lang", **raw
     )
-    rules = actionmine.mine(EXAMPLE)
+    rules = actionmine.mine(EXAMPLE, levels=3, **raw)
     assert [(rule.text, rule.counts) for rule in rules] == [(rule.text, rule.counts) for rule in from_table]
     by_text = {rule.text: rule for rule in rules}
     assert by_text["(verb, cancel→thank)"].circular
@@ -94,7 +132,7 @@ def test_given_labels_and_named_columns():
     ]
     frame = pl.DataFrame([*rows, ("blue", "they found it", "negative")], ["shop", "body", "y"], orient="row")
     rules = actionmine.mine(
-        frame, text_column="body", label_column="y", stable="shop", flexible="verb", certainty=1
+        frame, text_column="body", label_column="y", stable="shop", flexible="verb", paper=True
     )
     assert [(rule.text, rule.decision, rule.circular) for rule in rules] == [
         ("(shop, red) ∧ (verb, lose→find)", ("sentiment", "Negative", "Positive"), False)

@@ -41,7 +41,7 @@ class Origin:
         given: list[tuple[str, ...]] = []
         defaults: list[tuple[str, ...]] = []
         for field, value in options.all_values():
-            if hasattr(value, "columns"):  # a frame in place of a file
+            if hasattr(value, "columns") or isinstance(value, Mapping):  # in place of a file
                 given.append((flag_of(field), "FRAME"))
             elif isinstance(value, Mapping):
                 given.append((flag_of(field), "MAPPING"))

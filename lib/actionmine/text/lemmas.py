@@ -35,6 +35,11 @@ def lemmas(lower: pl.Series) -> pl.DataFrame:
         lemma.fill_null(pl.when(is_plural).then(word.str.strip_suffix("s")).otherwise(word)),
         sort=tag.fill_null("NN").replace_strict(_SORT_BY_TAG, default=Sort.OTHER, return_dtype=pl.UInt8),
     )
+    # As "overpriced" and "cramped" are, whose verbs the tables lack.
+    is_participle = word.str.contains("[^e]ed$") & (lemma == word) & (word.str.len_chars() > 5)
+    known = known.with_columns(
+        sort=pl.when(is_participle).then(pl.lit(Sort.ADJECTIVE, pl.UInt8)).otherwise("sort")
+    )
     is_verdict = word.is_in(_no_subjects()) & ~lemma.is_in(list(SCORED_THINGS))
     return known.select(lemma, pl.col("sort") * (are_subjects(known["lemma"]) & ~is_verdict))
 
@@ -43,6 +48,10 @@ def are_subjects(lemmas: pl.Series) -> pl.Series:
     return lemmas.str.contains(r"^[a-z][\p{Latin}\-]+\p{Latin}$|^(?:ac|ad|pc|tv|ui)$") & ~lemmas.is_in(
         _no_subjects()
     )
+
+
+def are_known(words: pl.Series) -> pl.Series:
+    return words.is_in(_known_words()["word"].implode())
 
 
 @cache

@@ -11,7 +11,8 @@ VAGUE = word_set(
     plus minus product item one other rest none total end bottom top middle front world everywhere
 
     time day night week month year today tonight tomorrow tmrw yesterday morning afternoon evening weekend
-    hour minute min hr yr sec second moment while past future ago monday tuesday wednesday thursday friday
+    hour minute min mins hr hrs yr yrs sec second
+    moment while past future ago monday tuesday wednesday thursday friday
     saturday sunday mon tue wed thu fri sun january february march april june july august september october
     november december jan feb mar apr aug sep sept oct nov dec
 
@@ -26,7 +27,8 @@ VAGUE = word_set(
     seem mean happen become leave bring start begin stop turn hear believe guess wonder understand expect
     hope wish mention show send provide offer include continue do have be buy purchase own visit suppose
     decide consider notice realize remember forget figure receive require cause set add seek talk watch
-    read tweet retweet follow live work run stand deal fix handle choose pick stay
+    read tweet retweet follow live work run stand deal fix handle choose pick stay lose miss
+    stick
 
     still again even ever really actually already always back well much yet else maybe please pls plz okay
     yes yeah yep hey hello amp etc via gonna wanna gotta cuz coz tho thru thx thanx btw imo fyi asap omg
@@ -61,14 +63,14 @@ SCORED_THINGS = word_set(
     charity collapse collision comedy credit crime crisis crash cut damage deadlock death debt defect
     defence defense deficit delay demonstration detention dirt dirty dispute disruption drop emergency
     energy entertainment error fatigue festival fire fit flu foreclosure fraud freeze gift grant growth
-    guarantee gun harassment holiday humor humour injury interruption justice lag lawsuit leak lobby lose
-    loyalty miss noisy novel number outage overcharge pain party pay penalty pollution postpone poverty
+    guarantee gun harassment holiday humor humour injury interruption justice lag lawsuit leak lobby
+    loyalty noisy novel number outage overcharge pain party pay penalty pollution postpone poverty
     pressure prison profit promotion protest racism rash recession refund reject rejection restriction
     reward riot robbery safety scam scandal security share shortage smell smog spam stall steal stench
-    stick strike stuck stutter support suspend suspension terrorism theft unemployment value violence war
+    strike stutter support suspend suspension terrorism theft unemployment value violence war
     warning weapon withdrawal
     """
 )
 
 # Verbs that say little without their object, or that tell what the writer will do about a trouble.
-NO_NAMES = word_set("lose miss stick drop return")
+NO_NAMES = word_set("drop return")

@@ -1,7 +1,9 @@
 """Kinds of token, as Polars expressions, and the tokens that may be keywords."""
 
+import numpy as np
 import polars as pl
 
+from actionmine.text.arrays import encode, nested
 from actionmine.text.stopwords import STOP_WORDS
 from actionmine.text.words import Words
 
@@ -43,15 +45,12 @@ def is_punctuation(token: pl.Expr) -> pl.Expr:
 
 def keyword_candidates(words: Words) -> pl.Series:
     """Each tweet's distinct lower-cased tokens that may be a keyword, in order of first use."""
-    term = pl.col("terms")
-    found = (
-        pl.DataFrame({"row": words.rows, "terms": words.lower})
-        .filter(~term.is_in(list(STOP_WORDS)))
-        .filter(~_is_any(term, _URL, _MENTION, _PUNCTUATION))
-        .unique(maintain_order=True)
-        .set_sorted("row")
-        .group_by("row", maintain_order=True)
-        .agg(term)
+    term = pl.col("term")
+    may_be_keyword = ~term.is_in(list(STOP_WORDS)) & ~_is_any(term, _URL, _MENTION, _PUNCTUATION)
+    terms, term_of = encode(
+        words.lower.to_frame("term").select(pl.when(may_be_keyword).then(term)).to_series()
     )
-    every_row = pl.select(row=pl.int_range(words.row_count))
-    return every_row.join(found, on="row", how="left", maintain_order="left")["terms"].fill_null([])
+    numbers = term_of[words.codes]
+    rows, numbers = words.rows[numbers >= 0], numbers[numbers >= 0]
+    is_first = pl.Series(rows.astype(np.int64) * len(terms) + numbers).is_first_distinct().to_numpy()
+    return nested(terms.gather(numbers[is_first]).alias("terms"), rows[is_first], words.row_count)

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 
+from actionmine.text.arrays import encode, flatten
 from actionmine.text.valence import read_vader_table, vader_lexicon, word_valences
 from actionmine.text.words import Words
 
@@ -70,12 +71,13 @@ def _spelled_out(texts: pl.Series) -> pl.Series:
 
 def _vader_words(texts: pl.Series) -> Words:
     """Words lose the punctuation around them, unless so little is left that it was an emoticon."""
-    pieces = texts.str.split(" ")
-    written = pieces.explode(empty_as_null=False)
+    rows, pieces = flatten(texts.str.split(" "))
+    written, codes = encode(pieces)
+    is_word = (written != "").to_numpy()[codes]
     stripped = written.str.strip_chars(string.punctuation)
-    written = stripped.zip_with(stripped.str.len_chars() > 2, written)
-    rows = np.repeat(np.arange(len(texts)), pieces.list.len().to_numpy())
-    return Words(written, written.str.to_lowercase(), rows, len(texts)).where((written != "").to_numpy())
+    return Words(
+        stripped.zip_with(stripped.str.len_chars() > 2, written), codes[is_word], rows[is_word], len(texts)
+    )
 
 
 def _emphasis(texts: pl.Series) -> np.ndarray:

@@ -8,7 +8,6 @@ from collections import defaultdict
 from functools import cache
 
 import numpy as np
-import polars as pl
 from vaderSentiment.vaderSentiment import BOOSTER_DICT, C_INCR, N_SCALAR, NEGATE, SPECIAL_CASES
 
 from actionmine.text.resources import package_file
@@ -75,11 +74,11 @@ class _Context:
 def word_valences(words: Words) -> tuple[np.ndarray, np.ndarray]:
     """The row and the valence of each word that is not neutral, in reading order."""
     tables = _tables()
-    codes = tables.vocabulary.codes(words.lower)
+    codes = tables.vocabulary.codes(words.lower)[words.codes]
     places = np.flatnonzero((tables.in_lexicon & (tables.boost == 0))[codes])
     context = _Context(words, codes, places)
     shouted = _shouted(words)
-    negates = tables.negates[codes] | words.lower.str.contains("n't", literal=True).to_numpy()
+    negates = tables.negates[codes] | words.each(words.lower.str.contains("n't", literal=True))
 
     valence = _after_no(context)
     valence = valence + shouted[places] * np.where(valence > 0, C_INCR, -C_INCR)
@@ -103,11 +102,9 @@ def word_valences(words: Words) -> tuple[np.ndarray, np.ndarray]:
 
 def _shouted(words: Words) -> np.ndarray:
     """The words in capitals, in texts that are not all capitals."""
-    places = (~words.written.str.contains("[a-z]")).arg_true()
-    candidates = words.written.gather(places)
-    in_capitals = pl.Series(list(filter(str.isupper, candidates.unique().to_list())), dtype=pl.String)
-    upper = np.zeros(len(words.rows), dtype=bool)
-    upper[places.filter(candidates.is_in(in_capitals.implode())).to_numpy()] = True
+    in_capitals = ~words.spellings.str.contains("[a-z]").to_numpy()
+    in_capitals[in_capitals] = list(map(str.isupper, words.spellings.filter(in_capitals).to_list()))
+    upper = in_capitals[words.codes]
     has_other_words = np.bincount(words.rows[~upper], minlength=words.row_count) > 0
     return upper & has_other_words[words.rows]
 

@@ -86,9 +86,11 @@ def main_verbs(words: Words) -> pl.Series:
     """
     lexicon = english_lexicon()
     codes = lexicon.vocabulary.codes(words.lower)
-    parts = lexicon.part[codes]
-    unknown = np.flatnonzero(codes == 0)
-    parts[unknown[words.lower.gather(unknown).str.contains(_NO_LETTER_OR_DIGIT).to_numpy()]] = WordClass.BREAK
+    is_mark = (codes == 0) & words.lower.str.contains(_NO_LETTER_OR_DIGIT).to_numpy()
+    codes, parts = (
+        codes[words.codes],
+        np.where(is_mark, np.uint8(WordClass.BREAK), lexicon.part[codes])[words.codes],
+    )
 
     kept = np.flatnonzero(parts != WordClass.ADVERB)
     codes, parts, rows = codes[kept], parts[kept], words.rows[kept]
@@ -103,7 +105,7 @@ def main_verbs(words: Words) -> pl.Series:
     before[is_object] = WordClass.OBJECT
 
     usage = lexicon.usage[verbs]
-    capitalised = words.written.gather(kept[places]).str.contains("^[A-Z][a-z]").to_numpy()
+    capitalised = words.each(words.spellings.str.contains("^[A-Z][a-z]"))[kept[places]]
     is_name = (
         capitalised & lexicon.may_be_name[verbs] & ~np.isin(before, (WordClass.BREAK, WordClass.SUBJECT))
     )
@@ -111,7 +113,7 @@ def main_verbs(words: Words) -> pl.Series:
     rank = _ranks()[lexicon.form[verbs], usage, before, after]
 
     # "Going to" before a verb only marks the future.
-    is_future = (after == WordClass.TO) & (words.lower.gather(kept[places]) == "going").to_numpy()
+    is_future = (after == WordClass.TO) & words.each(words.lower == "going")[kept[places]]
     rank[
         is_future
         & np.isin(

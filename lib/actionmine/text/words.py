@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
+
+from actionmine.text.arrays import encode, flatten
 
 _CURLY_APOSTROPHE = "’"
 _CLITICS = ["s", "t", "m", "d", "re", "ve", "ll", "all", "am", "clock"]
@@ -12,38 +15,44 @@ _CLITICS = ["s", "t", "m", "d", "re", "ve", "ll", "all", "am", "clock"]
 
 @dataclass(frozen=True)
 class Words:
-    written: pl.Series
-    lower: pl.Series
-    rows: np.ndarray
-    """The text that each word came from; ascending."""
+    """Word i is `spellings[codes[i]]`, in text `rows[i]`. Work on strings is done once for each spelling."""
+
+    spellings: pl.Series  # in no fixed order
+    codes: np.ndarray
+    rows: np.ndarray  # rising
     row_count: int
 
     @classmethod
     def from_lists(cls, lists: pl.Series) -> "Words":
         """From each text's tokens, which may have curly apostrophes."""
-        lengths = lists.list.len().fill_null(0).to_numpy()
-        written = lists.explode(empty_as_null=False, keep_nulls=False).cast(pl.String)
-        rows = np.repeat(np.arange(len(lists)), lengths)
-        return cls(written, written.str.to_lowercase(), rows, len(lists))._with_whole_contractions()
+        rows, tokens = _with_whole_contractions(*flatten(lists))
+        return cls(*encode(tokens), rows, len(lists))
 
-    def where(self, keep: np.ndarray) -> "Words":
-        mask = pl.Series(keep)
-        return Words(self.written.filter(mask), self.lower.filter(mask), self.rows[keep], self.row_count)
+    @cached_property
+    def lower(self) -> pl.Series:
+        """`spellings` in lower case."""
+        return self.spellings.str.to_lowercase()
 
-    def _with_whole_contractions(self) -> "Words":
-        """The tokenizer keeps "don't" whole but cuts "don’t" in three; this gives "don't" for both."""
-        marks = (self.lower == _CURLY_APOSTROPHE).arg_true().to_numpy().astype(np.int64)
-        marks = marks[(marks > 0) & (marks < len(self.rows) - 1)]
-        stems, endings = self.lower.gather(marks - 1), self.lower.gather(marks + 1)
-        joins = (stems.str.contains(r"^[^@].*\p{L}$|^\p{L}$") & endings.is_in(_CLITICS)).to_numpy()
-        joins = joins & (self.rows[marks - 1] == self.rows[marks + 1])
-        if not joins.any():
-            return self
-        marks = marks[joins]
-        lower = self.lower.clone().scatter(marks - 1, (stems + "'" + endings).filter(pl.Series(joins)))
-        keep = np.ones(len(self.rows), dtype=bool)
-        keep[marks] = keep[marks + 1] = False
-        return Words(self.written, lower, self.rows, self.row_count).where(keep)
+    def each(self, by_spelling: pl.Series) -> np.ndarray:
+        """By word."""
+        return by_spelling.to_numpy()[self.codes]
+
+
+def _with_whole_contractions(rows: np.ndarray, tokens: pl.Series) -> tuple[np.ndarray, pl.Series]:
+    """The tokenizer keeps "don't" whole but cuts "don’t" in three; this gives "don't" for both."""
+    marks = (tokens == _CURLY_APOSTROPHE).arg_true().to_numpy().astype(np.int64)
+    marks = marks[(marks > 0) & (marks < len(rows) - 1)]
+    stems, endings = tokens.gather(marks - 1), tokens.gather(marks + 1)
+    is_stem = stems.str.to_lowercase().str.contains(r"^[^@].*\p{L}$|^\p{L}$")
+    joins = (is_stem & endings.str.to_lowercase().is_in(_CLITICS)).to_numpy() & (
+        rows[marks - 1] == rows[marks + 1]
+    )
+    if not joins.any():
+        return rows, tokens
+    marks = marks[joins]
+    keep = np.ones(len(rows), dtype=bool)
+    keep[marks] = keep[marks + 1] = False
+    return rows[keep], tokens.clone().scatter(marks - 1, (stems + "'" + endings).filter(joins)).filter(keep)
 
 
 class Vocabulary:

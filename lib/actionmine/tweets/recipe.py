@@ -57,7 +57,7 @@ class TweetRecipe:
         texts = tweets[TEXT].fill_null("")
         if self.cleans and (self.model is None or self.model.preprocessing.cleans):
             return tweets.with_columns(clean(texts))
-        texts = clean_texts(texts)
+        texts = texts.str.strip_chars().str.replace_all("\r\n?", "\n").str.normalize("NFC")
         return tweets.with_columns([clean(texts), texts.alias(_WRITTEN)] if self.cleans else texts)
 
     def annotate(self, tweets: pl.DataFrame) -> pl.DataFrame:
@@ -109,12 +109,6 @@ class TweetRecipe:
             added += map(pl.Series, names, raised(annotated, self.topics))
         return annotated.with_columns(added)
 
-    add_keyword = complete
-
-
-def clean_texts(texts: pl.Series) -> pl.Series:
-    return texts.str.strip_chars().str.replace_all("\r\n?", "\n").str.normalize("NFC")
-
 
 def _labels(verdicts: pl.DataFrame) -> list[pl.Series]:
     return list(map(pl.Series.alias, verdicts, (SENTIMENT, CHANCE)))
@@ -126,5 +120,5 @@ def _verbs_and_terms(texts: pl.Series, tokens: "TokenTable | None") -> list[pl.S
     from actionmine.text.verbs import main_verbs
     from actionmine.text.words import Words
 
-    words = tokens.words() if tokens else Words.from_lists(tokenize(texts))
+    words = tokens or Words.from_lists(tokenize(texts))
     return [main_verbs(words).alias(VERB), keyword_candidates(words).alias(TERMS)]

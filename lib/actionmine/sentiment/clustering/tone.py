@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 
 from actionmine.sentiment.clustering.distances import on_grid
-from actionmine.sentiment.ngrams.bags import Bags, positions, rows_of
+from actionmine.sentiment.ngrams.bags import Bags, rows_of
+from actionmine.text.arrays import positions
 from actionmine.text.stopwords import NEGATIONS
 from actionmine.text.vader import vader_scores
 

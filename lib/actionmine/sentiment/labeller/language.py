@@ -22,11 +22,11 @@ def are_foreign(evidence: Evidence) -> np.ndarray:
     tokens = evidence.tokens
     is_word = tokens.spellings.str.contains(r"^[\p{Ll}\p{Lo}][\p{L}\p{M}']*$")
     # In bytes, so that a character of another script weighs about what a short word does.
-    letters = (tokens.spellings.str.len_bytes() * is_word).to_numpy()[tokens.codes]
+    letters = tokens.each(tokens.spellings.str.len_bytes() * is_word)
     is_known = np.zeros(len(letters), bool)
     is_known[evidence.places] = True
     total, known = (np.bincount(tokens.rows, n, len(tokens.texts)) for n in (letters, letters * is_known))
-    is_english = tokens.lower.is_in(list(_ENGLISH)).to_numpy()[tokens.codes]
+    is_english = tokens.each(tokens.lower.is_in(list(_ENGLISH)))
     is_settled = np.bincount(tokens.rows[is_english], minlength=len(total)) > 0
     return ~is_settled & (total >= _LEAST_LETTERS) & (known < _LEAST_KNOWN * total)
 

@@ -14,8 +14,9 @@ from actionmine.sentiment.learn.calibration import calibrate
 from actionmine.sentiment.learn.corpus import fingerprints
 from actionmine.sentiment.learn.fitting import Examples, FitSettings, nbsvm
 from actionmine.sentiment.learn.model_file import Model
-from actionmine.sentiment.ngrams.bags import Bags, positions
+from actionmine.sentiment.ngrams.bags import Bags
 from actionmine.sentiment.ngrams.preprocessing import Preprocessing
+from actionmine.text.arrays import positions
 from actionmine.text.cleaning import clean
 
 CLASSES = ["negative", "neutral", "positive"]

@@ -10,9 +10,10 @@ import polars as pl
 from actionmine.base.errors import UserError
 from actionmine.flow import TALLY, Dataset, Record, Step, stable_hash
 from actionmine.sentiment.learn.fitting import Examples
-from actionmine.sentiment.ngrams.bags import Bags, positions
+from actionmine.sentiment.ngrams.bags import Bags
 from actionmine.sentiment.ngrams.labelled import Classes, LabelledColumns, in_batches
 from actionmine.sentiment.ngrams.preprocessing import Preprocessing
+from actionmine.text.arrays import positions
 
 MOST_ENTRIES = 50_000_000  # pairs of a text and one of its terms; training takes some 80 bytes for each
 

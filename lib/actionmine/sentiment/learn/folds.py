@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from actionmine.base.errors import UserError
-from actionmine.sentiment.ngrams.bags import positions
+from actionmine.text.arrays import positions
 
 MOST_FOLDS = 1000
 

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from actionmine.base.errors import UserError
-from actionmine.sentiment.ngrams.bags import Bags, encode, positions, rows_of
+from actionmine.sentiment.ngrams.bags import Bags, rows_of
+from actionmine.text.arrays import encode, positions
 
 _SCHEMA = pl.Schema({"term": pl.String, "label": pl.String, "df": pl.Int64})
 MOST_CELLS = 100_000_000  # terms times classes, in one process

@@ -11,8 +11,9 @@ import polars as pl
 from actionmine.base.errors import UserError
 from actionmine.base.forks import refuse_if_forked
 from actionmine.base.options import Options, list_of, names, one_of, option, switch, text, whole
-from actionmine.sentiment.ngrams.bags import Bags, encode
+from actionmine.sentiment.ngrams.bags import Bags
 from actionmine.sentiment.ngrams.token_table import TokenTable
+from actionmine.text.arrays import encode
 from actionmine.text.cleaning import clean, composed, parted, prose
 from actionmine.text.stopwords import NEGATIONS, STOP_WORDS
 from actionmine.text.token_kinds import is_mention, is_number, is_punctuation, is_url

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from actionmine.sentiment.ngrams.bags import encode, positions
+from actionmine.text.arrays import encode, positions
 
 
 class TermIndex:

@@ -9,8 +9,8 @@ import polars as pl
 from actionmine.sentiment.labeller import built_in_labeller
 from actionmine.sentiment.learn.classifiers import Linear
 from actionmine.sentiment.learn.model_file import Evidence
-from actionmine.sentiment.ngrams.bags import encode, nested
 from actionmine.sentiment.ngrams.token_table import TokenTable
+from actionmine.text.arrays import encode, nested
 from actionmine.text.lemmas import are_subjects, lemmas
 from actionmine.text.stopwords import NEGATIONS
 from actionmine.text.valence import vader_lexicon
@@ -41,8 +41,8 @@ class Clauses:
     def of(cls, evidence: Evidence, is_foreign: np.ndarray) -> "Clauses":
         """From the built-in labeller's evidence."""
         tokens = evidence.tokens
-        ends_sentence = tokens.lower.str.contains(_ENDS_SENTENCE).to_numpy()[tokens.codes]
-        ends_clause = tokens.lower.is_in(_ENDS_CLAUSE).to_numpy()[tokens.codes]
+        ends_sentence = tokens.each(tokens.lower.str.contains(_ENDS_SENTENCE))
+        ends_clause = tokens.each(tokens.lower.is_in(_ENDS_CLAUSE))
         new_sentence = np.diff(tokens.lines, prepend=-1) > 0
         new_sentence[1:] |= ends_sentence[:-1] & ~ends_sentence[1:]
         new_clause = new_sentence | ends_clause
@@ -106,7 +106,7 @@ def _tones(evidence: Evidence, clauses: np.ndarray, sentences: np.ndarray, rows:
 
 def _valences(tokens: TokenTable, clauses: np.ndarray) -> np.ndarray:
     """Each token's valence in VADER's lexicon, turned round after a negation in its clause."""
-    valences = tokens.lower.replace_strict(vader_lexicon(), default=0.0).to_numpy()[tokens.codes]
+    valences = tokens.each(tokens.lower.replace_strict(vader_lexicon(), default=0.0))
     negations = np.flatnonzero(tokens.lower.is_in(list(NEGATIONS)).to_numpy()[tokens.codes])
     negated = np.zeros(len(valences), bool)
     for distance in range(1, _NEGATION_REACH + 1):

@@ -17,6 +17,7 @@ LEAST_TEXTS = 4
 _NEAR, _IN_CLAUSE = 12, 6  # tokens either way
 _BEFORE_VERBS = word_set("to i we you they it will would not won't never don't didn't doesn't can can't")
 _JOINING = (",", "and", "or", "nor", "&", "/", "vs")
+_COPULAS = ("is", "was", "are", "were")
 # They would make alike whatever is often judged.
 _ANY_VERDICT = word_set(
     """good great excellent amazing wonderful best nice fine ok okay outstanding fantastic perfect superb
@@ -38,7 +39,7 @@ class Contexts:
     def of(cls, sample: Sample) -> "Contexts":
         lemmas, count = sample.lemmas, len(sample.vocabulary)
         places = np.flatnonzero(sample.sorts)
-        texts = np.bincount(np.unique(sample.texts[places] * count + lemmas[places]) % count, minlength=count)
+        texts = np.bincount(_distinct(sample.texts[places] * count + lemmas[places]) % count, minlength=count)
         texts[_are_tags(sample)] = 0
         chosen = np.argsort(-texts, kind="stable")[:MOST_WORDS]
         chosen = chosen[texts[chosen] >= LEAST_TEXTS]
@@ -109,25 +110,29 @@ class Contexts:
 
     @cached_property
     def listed(self) -> np.ndarray:
-        """`[word, word]`: how often the two are listed together, as in "food and slow service"."""
+        """`[word, word]`: how often they stand side by side: "food and wine", "food is..., wine is"."""
         is_joined = np.append(self.sample.is_word(_JOINING), False)[self.places + 1]
-        pairs = sum(self._pairs(gap, is_joined) for gap in (2, 3, 4)) * (self.sorts[:, None] == self.sorts)
+        pairs = np.sum([self._pairs(gap, is_joined) for gap in (2, 3, 4)], axis=0)
+        subjects = np.flatnonzero(np.append(self.sample.is_word(_COPULAS), False)[self.places + 1])
+        texts, clauses = (spans[self.places[subjects]] for spans in (self.sample.texts, self.sample.clauses))
+        follow = np.flatnonzero((np.diff(texts) == 0) & (np.diff(clauses) > 0) & (np.diff(clauses) < 3))
+        np.add.at(pairs, (self.words[subjects[follow]], self.words[subjects[follow + 1]]), 1)
+        pairs = pairs * (self.sorts[:, None] == self.sorts)
         return pairs + pairs.T
 
-    def texts_with_both(self, groups: list[list[int]]) -> np.ndarray:
+    def clauses_with_both(self, groups: list[list[int]]) -> np.ndarray:
         """`[group, group]`, of groups of words."""
         group_of = np.full(len(self.lemmas), len(groups))
         group_of[np.concatenate(groups)] = np.repeat(np.arange(len(groups)), list(map(len, groups)))
         size = len(groups) + 1
-        texts, found = np.divmod(
-            np.unique(self.sample.texts[self.places] * size + group_of[self.words]), size
-        )
-        both, firsts, gap = np.zeros(size * size, np.int64), np.arange(len(texts)), 0
-        while len(firsts):  # a text's groups follow each other
-            both += np.bincount(found[firsts] * size + found[firsts + gap], minlength=len(both))
-            gap += 1
-            firsts = firsts[firsts + gap < len(texts)]
-            firsts = firsts[texts[firsts + gap] == texts[firsts]]
+        pairs = _distinct(self.sample.clauses[self.places] * size + group_of[self.words])
+        clauses, found = np.divmod(pairs, size)
+        cells, firsts = list[np.ndarray](), np.arange(len(pairs))
+        while len(firsts):  # a clause's groups follow each other
+            cells.append(found[firsts] * size + found[firsts + len(cells)])
+            firsts = firsts[firsts + len(cells) < len(pairs)]
+            firsts = firsts[clauses[firsts + len(cells)] == clauses[firsts]]
+        both = np.bincount(np.concatenate(cells), minlength=size * size)
         return np.maximum(both.reshape(size, size), both.reshape(size, size).T)[:-1, :-1]
 
     def _count(self, offsets: tuple[int, ...], spans: np.ndarray) -> np.ndarray:
@@ -147,6 +152,11 @@ class Contexts:
         is_counted = is_counted & (self.places[others] == self.places + gap) & (texts[others] == texts)
         cells = (self.words * size + self.words[others])[is_counted]
         return np.bincount(cells, minlength=size * size).reshape(size, size)
+
+
+def _distinct(numbers: np.ndarray) -> np.ndarray:
+    numbers = np.sort(numbers)
+    return numbers[np.diff(numbers, prepend=-1) > 0]
 
 
 def _around(reach: int) -> tuple[int, ...]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from actionmine.text.lemmas import Sort
+from actionmine.text.lemmas import Sort, are_known
 from actionmine.text.subject_words import NO_NAMES
 from actionmine.tweets.topics.contexts import Contexts
 from actionmine.tweets.topics.grouping import Group, Settings, word_groups
@@ -15,7 +15,9 @@ from actionmine.tweets.topics.topic import Topic, bar_for, phrase_places
 
 MOST_TOPICS = 30
 
+_LEAST_PART = 0.02  # of the commonest word's texts; a rarer word adds more noise than texts
 _LEAST_SHARE = 0.2  # of a group's mentions, for its nouns to name it
+_CLEAR, _LEAST_CLEAR = 25, 0.05  # the tone of a clear complaint, and a topic's least share of those
 _TROUBLE = 8  # how much worse than the usual tone a verb's must be, for it to name a trouble
 
 
@@ -27,10 +29,11 @@ def find_topics(sample: Sample, settings: Settings | None = None) -> tuple[Topic
         return ()
     tones, scored = sample.tones[contexts.places], []
     for group in word_groups(contexts, settings or Settings()):
+        group = [word for word in group if contexts.texts[word] >= _LEAST_PART * contexts.texts[group[0]]]
         own = tones[np.isin(contexts.words, group)]
         head, bar = _head(contexts, group, own.mean() > tones.mean() + _TROUBLE), bar_for(own)
-        if head is not None and (complaints := int(np.maximum(own - bar, 0).sum())):
-            scored.append((-complaints, head, group, bar))
+        if head is not None and (own > _CLEAR).sum() >= 2 + _LEAST_CLEAR * len(own):
+            scored.append((-int(np.maximum(own - bar, 0).sum()), head, group, bar))
     spellings = _spellings(contexts)
     return tuple(
         Topic(
@@ -63,12 +66,13 @@ def _head(contexts: Contexts, group: Group, is_trouble: bool) -> int | None:
     heads = [w for w in heads if contexts.sorts[w] == Sort.NOUN or contexts.names[w] not in NO_NAMES]
     if contexts.mentions[heads].sum() < _LEAST_SHARE * contexts.mentions[group].sum():
         return None
-    return heads[0]
+    return max(heads, key=lambda word: contexts.texts[word] * (2 if contexts.sorts[word] == Sort.NOUN else 1))
 
 
 def _name(contexts: Contexts, head: int, group: Group, spellings: list[str]) -> str:
     """With the word that mostly comes before or after the head, as in "customer service"."""
-    pairs = [pair for word in group if word != head for pair in ((word, head), (head, word))]
+    nouns = [word for word in group if word != head and contexts.sorts[[word, head]].max() == Sort.NOUN]
+    pairs = [pair for word in nouns for pair in ((word, head), (head, word))]
     if (
         pairs
         and contexts.compounds[pair := max(pairs, key=contexts.compounds.__getitem__)] * 2
@@ -79,11 +83,15 @@ def _name(contexts: Contexts, head: int, group: Group, spellings: list[str]) -> 
 
 
 def _spellings(contexts: Contexts) -> list[str]:
-    """By word: its base form if people write that too, or else their commonest spelling."""
-    written = contexts.sample.table["word"].gather(contexts.places)
+    """By word: its base form, unless that would be no word or another, as "itune" and "park" would."""
+    written = (
+        contexts.sample.table["word"].gather(contexts.places).str.strip_prefix("#").str.strip_suffix("'s")
+    )
     counts = pl.DataFrame({"number": contexts.words, "word": written}).group_by("number", "word").len()
-    counts = counts.with_columns(pl.col("word").str.strip_prefix("#").str.strip_suffix("'s"))
-    is_base = counts["word"] == pl.Series(contexts.names).gather(counts["number"])
-    is_usual = is_base & (20 * counts["len"] > contexts.mentions[counts["number"].to_numpy()])
-    ranked = counts.sort("number", ~is_usual, -pl.col("len").cast(pl.Int64), "word")
-    return ranked.unique("number", keep="first", maintain_order=True)["word"].to_list()
+    ranked = counts.sort("number", "len", "word", descending=[False, True, False])
+    names, commonest = (
+        pl.Series(contexts.names),
+        ranked.unique("number", keep="first", maintain_order=True)["word"],
+    )
+    is_gerund = commonest.str.ends_with("ing") & pl.Series(contexts.sorts == Sort.NOUN)
+    return names.zip_with(are_known(names) & ~is_gerund, commonest).to_list()

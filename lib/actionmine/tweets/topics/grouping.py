@@ -18,55 +18,80 @@ Group = list[int]  # words, the commonest first
 class Settings:
     """Least scores for joining, and what adds to a score. `bench/accuracy/topics.py` tries others."""
 
-    rare_synonym: float = 0.28
-    common_synonym: float = 0.58  # a common word can stand alone, so it needs more
+    rare_synonym: float = 0.265
+    common_synonym: float = 0.55  # a common word can stand alone, so it needs more
     shared_stem: float = 0.2
-    listed: float = 2.5  # taken off, for each mention in a list with the other
-    related: float = 0.29
-    minor: float = 0.5
+    listed: float = 1.6  # taken off, for each mention side by side with the other
+    dependent: float = 0.67  # of a group's clauses have the other
+    related: float = 0.27
+    minor: float = 0.36
 
 
 _COMPOUND = 0.4  # of the commoner noun's texts have the other beside it
-_AFTER_THIS, _FAR_COMMONER = 0.08, 2.5
+_OF_A_WHOLE = word_set("this another other different favorite favourite")
+_WHOLE_SHARE, _FAR_COMMONER = 0.1, 2.5
+_BY_CHANCE = 5  # over their number: how alike a few groups seem, for want of others to differ from
 _MAJORS, _MINOR_SIZE, _LEAST_MINOR = 8, 0.5, 12
-_INSEPARABLE = 0.75  # of a group's texts have the other
 
 
 def word_groups(contexts: Contexts, settings: Settings) -> list[Group]:
     """Without those that stand for what all the texts are about."""
-    alike = likeness.interchangeable(contexts)
-    synonyms = _synonyms(contexts, alike, settings)
-    is_whole, is_telling = _are_whole(contexts, synonyms), contexts.is_telling.copy()
-    groups = [group for group, whole in zip(synonyms, is_whole, strict=True) if not whole]
-    wholes = contexts.lemmas[[word for number in np.flatnonzero(is_whole) for word in synonyms[number]]]
+    alike, singles = likeness.interchangeable(contexts), [[word] for word in range(len(contexts.texts))]
+    scores = _synonymy(contexts, alike, settings) - _apart(contexts, singles, alike, settings)
+    groups = _merged(singles, scores, contexts.texts, ([0], [settings.common_synonym]))
+    is_whole, is_telling = _are_whole(contexts, groups, settings), contexts.is_telling.copy()
+    wholes = contexts.lemmas[[word for number in np.flatnonzero(is_whole) for word in groups[number]]]
     is_telling[wholes[wholes < len(is_telling)]] = False
+    groups = [group for group, whole in zip(groups, is_whole, strict=True) if not whole]
     if len(groups) < 2:
         return groups
-    groups = _related(contexts, _with_inseparable(contexts, groups), alike, is_telling, settings)
-    return _with_inseparable(contexts, _with_minor(contexts, groups, alike, is_telling, settings))
+    groups = _with_dependents(contexts, groups, settings)
+    rare = min(settings.rare_synonym + _BY_CHANCE / len(groups), settings.common_synonym)
+    bars = ([0, 0.3 * contexts.texts[:20].mean()], [rare, settings.common_synonym])
+    heads = [group[0] for group in groups]
+    # An adjective is no topic by itself, however common.
+    standing = np.where(contexts.sorts[heads] == Sort.ADJECTIVE, 1, _summed(contexts.texts, groups))
+    groups = _merged(
+        groups,
+        np.maximum(_between(contexts, scores, groups), scores[np.ix_(heads, heads)] - 0.05),
+        standing,
+        bars,
+    )
+    groups = _related(contexts, groups, alike, is_telling, settings)
+    return _with_minor(contexts, groups, alike, is_telling, settings)
 
 
-def _synonyms(contexts: Contexts, alike: np.ndarray, settings: Settings) -> list[Group]:
-    texts, singles = contexts.texts, [[word] for word in range(len(contexts.texts))]
-    scores = alike + settings.shared_stem * _share_stems(contexts.names) - _apart(contexts, singles, settings)
+def _synonymy(contexts: Contexts, alike: np.ndarray, settings: Settings) -> np.ndarray:
+    scores = alike + settings.shared_stem * _share_stems(contexts.names)
     scores -= 0.15 * (contexts.is_name[:, None] != contexts.is_name)
-    is_noun = contexts.sorts == Sort.NOUN
+    texts, is_noun = contexts.texts, contexts.sorts == Sort.NOUN
     are_compound = contexts.compounds + contexts.compounds.T > _COMPOUND * np.maximum(texts[:, None], texts)
-    scores[are_compound & is_noun & is_noun[:, None]] = 1
-    bars = ([0, 0.3 * texts[:20].mean()], [settings.rare_synonym, settings.common_synonym])
-    return _merged(singles, scores, texts, bars)
+    return np.where(are_compound & is_noun & is_noun[:, None], 1, scores)
 
 
-def _are_whole(contexts: Contexts, groups: list[Group]) -> np.ndarray:
-    """Reviews say "this camera" of the whole, and "the lens" of a part.
+def _are_whole(contexts: Contexts, groups: list[Group], settings: Settings) -> np.ndarray:
+    """Reviews say "this camera" or "another camera" of the whole, and "the lens" of a part.
 
-    And a word far commoner than any other is where troubles happen, as in "my flight was delayed".
+    The commonest group is also left out if it is only where troubles happen, as flights are to delays and
+    cancellations: if it is far commoner than any other, or two of the next four depend on it.
     """
-    after_this = _summed(np.bincount(contexts.words, contexts.follows(word_set("this"))), groups)
-    is_whole = after_this > _AFTER_THIS * _summed(contexts.mentions, groups) + 1
-    if len(groups) > 1:
-        is_whole[0] |= contexts.texts[0] > _FAR_COMMONER * contexts.texts[groups[1][0]]
+    pointed_at, mentions = np.bincount(contexts.words, contexts.follows(_OF_A_WHOLE)), contexts.mentions
+    as_whole = mentions * (pointed_at > _WHOLE_SHARE * mentions + 1)
+    is_whole = 3 * _summed(as_whole, groups) > _summed(mentions, groups)
+    if len(groups) > 2:
+        both = contexts.clauses_with_both(groups[:5])
+        dependents = (both[0] > settings.dependent * both.diagonal())[1:]
+        are_rivals = np.triu(both[1:, 1:] < 0.1 * both.diagonal()[1:], 1) & dependents & dependents[:, None]
+        is_whole[0] |= contexts.texts[0] > _FAR_COMMONER * contexts.texts[1] or are_rivals.any()
     return is_whole
+
+
+def _with_dependents(contexts: Contexts, groups: list[Group], settings: Settings) -> list[Group]:
+    """What is said only of one thing belongs to it. Nor could its own effect be told."""
+    both = contexts.clauses_with_both(groups)
+    sizes = both.diagonal()
+    is_smaller = (sizes[:, None] < sizes) | ((sizes[:, None] == sizes) & np.tri(len(sizes), k=-1, dtype=bool))
+    return _joined(groups, sizes, both / (sizes[:, None] + 1) * is_smaller, settings.dependent)
 
 
 def _related(
@@ -76,9 +101,10 @@ def _related(
     # Counted as its own context now and then, a group is also related to those that come with it.
     near = _contexts_of(contexts, contexts.near, groups, own=0.3)[:, is_telling]
     scores = 0.8 * likeness.related(near, sizes) + 0.2 * _between(contexts, alike, groups)
+    bar = settings.related + _BY_CHANCE / len(groups)
     is_name = contexts.is_name[[group[0] for group in groups]]
     scores[is_name] = scores[:, is_name] = -1  # each party or person is a topic alone
-    return _merged(groups, scores - _apart(contexts, groups, settings), sizes, ([0], [settings.related]))
+    return _merged(groups, scores - _apart(contexts, groups, alike, settings), sizes, ([0], [bar]))
 
 
 def _with_minor(
@@ -92,22 +118,12 @@ def _with_minor(
     fit, z = likeness.fitting(
         _contexts_of(contexts, contexts.in_clause, groups, own=0)[:, is_telling], majors
     )
-    scores = np.zeros((len(groups), len(groups)))
-    scores[:, majors] = (np.minimum(fit, 0.4) + 2 * _between(contexts, alike, groups)[:, majors]) * (z > 3)
-    may_join = (_apart(contexts, groups, settings) < 0.15) & (sizes[:, None] < _MINOR_SIZE * sizes)
+    similar, shares = _between(contexts, alike, groups), sizes[:, None] / sizes
+    scores = np.zeros_like(shares)
+    scores[:, majors] = (np.minimum(fit, 0.5) + similar[:, majors] - 0.3 * shares[:, majors]) * (z > 3)
+    may_join = (_apart(contexts, groups, alike, settings) < 0.15) & (similar > 0.08) & (shares < _MINOR_SIZE)
     may_join &= (is_thing & (sizes >= _LEAST_MINOR))[:, None]
     return _joined(groups, sizes, scores * may_join, settings.minor)
-
-
-def _with_inseparable(contexts: Contexts, groups: list[Group]) -> list[Group]:
-    """Of two groups that nearly always come together, neither's effect could be told."""
-    sizes, both = _summed(contexts.texts, groups), contexts.texts_with_both(groups)
-    shares = both / np.maximum(both.diagonal()[:, None], both.diagonal())
-    is_earlier = np.tri(len(groups), k=-1, dtype=bool)
-    is_smaller = (sizes[:, None] < sizes) | ((sizes[:, None] == sizes) & is_earlier)
-    return _joined(
-        groups, sizes, np.sqrt(shares * both / both.diagonal()[:, None]) * is_smaller, _INSEPARABLE
-    )
 
 
 def _joined(groups: list[Group], sizes: np.ndarray, scores: np.ndarray, bar: float) -> list[Group]:
@@ -147,10 +163,13 @@ def _between(contexts: Contexts, by_words: np.ndarray, groups: list[Group]) -> n
     return _summed(sums.T, groups) / np.outer(totals, totals)
 
 
-def _apart(contexts: Contexts, groups: list[Group], settings: Settings) -> np.ndarray:
-    """Things that people list side by side are alike in every way, and yet two."""
+def _apart(contexts: Contexts, groups: list[Group], alike: np.ndarray, settings: Settings) -> np.ndarray:
+    """Things can be alike in every way and yet be two: those that people set side by side, and any two of
+    many that fit one frame, such as "the ... was awful"."""
     sizes, listed = _summed(contexts.texts, groups), _summed(_summed(contexts.listed, groups).T, groups)
-    return np.minimum(settings.listed * listed / (np.minimum(sizes[:, None], sizes) + 10), 0.6)
+    crowding = np.sort(alike, axis=1)[[group[0] for group in groups], -min(4, len(alike))]
+    crowded = 3 * np.maximum(np.minimum(crowding[:, None], crowding) - 0.4, 0)
+    return np.minimum(settings.listed * listed / (np.minimum(sizes[:, None], sizes) + 10), 0.6) + crowded
 
 
 def _contexts_of(contexts: Contexts, counts: np.ndarray, groups: list[Group], own: float) -> np.ndarray:
@@ -164,7 +183,7 @@ def _contexts_of(contexts: Contexts, counts: np.ndarray, groups: list[Group], ow
 
 def _share_stems(names: list[str]) -> np.ndarray:
     """As noise and noisy do, bag and baggage, or price and overpriced."""
-    stems = [re.sub("^(?:over|under|mis|re)(?=....)", "", name) for name in names]
+    stems = [re.sub("^(?:over|under|mis)(?=....)", "", name) for name in names]
     shared, by_start = np.zeros((len(names), len(names))), defaultdict[str, list[int]](list)
     for word, stem in enumerate(stems):
         for other in by_start[stem[:3]]:

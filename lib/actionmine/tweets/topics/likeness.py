@@ -25,9 +25,10 @@ def fitting(in_clause: np.ndarray, heads: np.ndarray) -> tuple[np.ndarray, np.nd
 
     The fit is 0 if no better than any words would, and 1 if as well as what is said of the head itself.
     """
-    usual = (in_clause.sum(axis=0) + 1e-3) / (in_clause.sum() + 1e-3 * in_clause.shape[1])
     totals = in_clause.sum(axis=1, keepdims=True) + 1e-9
     shares = in_clause / totals
+    others = in_clause.sum(axis=0) - in_clause[heads] + 0.1
+    usual = others / others.sum(axis=1, keepdims=True)
     evidence = np.log(0.5 + 0.5 * shares[heads] / usual)
     # A head is scored on its own contexts as if each had not been counted yet.
     unseen = np.log(0.5 + 0.5 * np.maximum(in_clause[heads] - 1, 0) / totals[heads] / usual)

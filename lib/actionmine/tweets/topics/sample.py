@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 import numpy as np
 import polars as pl
 
-from actionmine.sentiment.ngrams.bags import positions
+from actionmine.text.arrays import positions
 from actionmine.tweets.topics.clauses import Clauses
 
 MOST_TEXTS, MOST_TOKENS = 20_000, 400_000

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from actionmine.sentiment.ngrams.bags import flatten, nested, positions
 from actionmine.tables.columns import Column
+from actionmine.text.arrays import flatten, nested, positions
 
 # Lists that a tweet carries until the topics are known: what it speaks of, and in what tone.
 MENTIONS, TONES = "␞mentions", "␞tones"
@@ -26,8 +26,9 @@ class Topic:
         return Column.of_topic(self.name, self.words)
 
 
-# No text raises it. Mined where none was found, so that the answer is "no rules" and not an error.
-NO_TOPIC = Topic("(none)", (), ("",))
+# No base form has capitals, so no text raises it.
+# Mined where none was found, so that the answer is "no rules" and not an error.
+NO_TOPIC = Topic("(none)", (), ("NONE",))
 
 
 def bar_for(tones: np.ndarray) -> int:

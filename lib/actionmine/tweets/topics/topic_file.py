@@ -9,8 +9,8 @@ import polars as pl
 
 from actionmine.base.errors import UserError
 from actionmine.io.streams import read_text
-from actionmine.sentiment.ngrams.bags import nested
 from actionmine.sentiment.ngrams.token_table import TokenTable
+from actionmine.text.arrays import nested
 from actionmine.text.cleaning import clean, parted
 from actionmine.text.lemmas import lemmas
 from actionmine.tweets.topics.topic import Topic
@@ -67,6 +67,7 @@ def _entries(text: str, where: str) -> Iterable[tuple[str, list[str]]]:
             raise UserError(
                 f"{where}: {error}. In JSON, give an object from names to lists of words."
             ) from None
+    text = re.sub(r"\s*\n[ \t]*[-*] ", ", ", text)  # the items of a list, as in YAML
     lines = [line.strip() for line in text.splitlines()]
     lines = [line for line in lines if line.strip(',;"') and not re.match(r"#(\s|$)|sep=", line)]
     if lines and _HEADER.fullmatch(lines[0]):
@@ -76,6 +77,6 @@ def _entries(text: str, where: str) -> Iterable[tuple[str, list[str]]]:
         (name.strip('" '), [word for cell in cells if (word := cell.strip('"[] '))]) for name, *cells in rows
     ]
     # Where no line has a mark between its words, and no name has several lines, spaces part them.
-    if len(dict(entries)) == len(entries) and all(len(words) < 2 for _, words in entries):
+    if len({name.casefold() for name, _ in entries}) == len(entries) and all(len(w) < 2 for _, w in entries):
         return [(name, " ".join(words).split()) for name, words in entries]
     return entries
