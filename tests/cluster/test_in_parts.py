@@ -57,7 +57,7 @@ def test_on_hadoop_with_a_counting_task_killed(in_parts, hdfs, monkeypatch):
     launch, killed = HadoopEngine._launch, []
 
     def with_a_kill(engine, step, dataset):
-        if step.name != "count sets":
+        if step.name != "count sets" or killed:
             return launch(engine, step, dataset)
         with ThreadPoolExecutor() as pool:
             running = pool.submit(launch, engine, step, dataset)
