@@ -1,11 +1,10 @@
 """`enrich` on one core, beside the plain script; and `arogs` on tweets, beside the first release."""
 
 import gzip
-import shutil
 import sys
 from pathlib import Path
 
-from bench.harness import Bench
+from bench.harness import ONE_CORE, Bench
 from bench.workloads import ONE_THREAD, first_release
 
 
@@ -14,9 +13,8 @@ def run(bench: Bench) -> None:
     inputs = {f"{count:,} synthetic tweets": bench.tweets(count)}
     if not bench.quick and (real := bench.public("emoticons.jsonl.gz")):
         inputs["10,000 real tweets"] = bench.generated("emoticons.jsonl", "enriching", "unpack", str(real))
-    one_core = ["taskset", "--cpu-list", "0"] if shutil.which("taskset") else []
     for name, path in inputs.items():
-        case, python = f"enrich, {name}", [*one_core, sys.executable]
+        case, python = f"enrich, {name}", [*ONE_CORE, sys.executable]
         ours = bench.command(case, "inline", [*python, "-m", "mr_jobs.enrich", path], ONE_THREAD)
         peer = bench.command(case, "plain script", [*python, "bench/peers/plain_enrich.py", path], ONE_THREAD)
         bench.at_least(f"{case}: times faster on one core", peer.seconds / ours.seconds, 3)

@@ -41,7 +41,9 @@ def nmf(table: pl.DataFrame, count: int) -> tuple[np.ndarray, float]:
     texts = table["text"].filter(is_negative).str.replace_all(r"@\w+|https?://\S+", "")
     terms = TfidfVectorizer(stop_words="english", min_df=3).fit_transform(texts)
     strongest = np.full(table.height, -1)
-    strongest[is_negative] = NMF(count, init="nndsvd", max_iter=500).fit_transform(terms).argmax(axis=1)
+    strongest[is_negative] = (
+        NMF(count, init="nndsvd", max_iter=500, random_state=0).fit_transform(terms).argmax(axis=1)
+    )
     return strongest == np.arange(count)[:, None], time.process_time() - start
 
 

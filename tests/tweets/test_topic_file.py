@@ -17,6 +17,8 @@ def read(tmp_path, text, encoding="utf-8"):
         'name,words\nbag,"luggage, carry on"\nservice,"agent, support"\n',
         "Topic;Word 1;Word 2;\nbag;luggage;carry on;\nservice;agent;support;\n;;;\n",
         "topic\tword\nbag\tluggage\nBag\tcarry on\nservice\tagent\nservice\tsupport\n",
+        'Our topics\n\n,Words,Topic,Remark\n,"luggage, carry on",bag,check\n,"agent, support",service,\n',
+        "name,words\nbag,luggage,carry on\nservice,agent,support\n",
         '{"bag": ["luggage", "carry on"], "service": "agent, support"}',
         "bag:\n  - luggage\n  - carry on\nservice: [agent, support]\n",
     ],

@@ -28,7 +28,7 @@ VAGUE = word_set(
     hope wish mention show send provide offer include continue do have be buy purchase own visit suppose
     decide consider notice realize remember forget figure receive require cause set add seek talk watch
     read tweet retweet follow live work run stand deal fix handle choose pick stay lose miss
-    stick
+    stick prefer
 
     still again even ever really actually already always back well much yet else maybe please pls plz okay
     yes yeah yep hey hello amp etc via gonna wanna gotta cuz coz tho thru thx thanx btw imo fyi asap omg

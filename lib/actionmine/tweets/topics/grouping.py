@@ -24,7 +24,7 @@ class Settings:
     listed: float = 1.6  # taken off, for each mention side by side with the other
     dependent: float = 0.67  # of a group's clauses have the other
     related: float = 0.27
-    minor: float = 0.36
+    minor: float = 0.43
 
 
 _COMPOUND = 0.4  # of the commoner noun's texts have the other beside it

@@ -1,7 +1,9 @@
 """Topics that a user gives or mends: a name and its words on each line, or a JSON object."""
 
+import csv
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import msgspec
@@ -18,7 +20,8 @@ from actionmine.tweets.topics.topic import Topic
 MOST_TOPICS, MOST_WORDS = 200, 20_000
 
 _EXAMPLE = "Write a line such as: bag: bags, luggage, carry on"
-_HEADER = re.compile(r"(?i)\W*(topics?|names?)\W+(key)?(words?|terms?)[\W\d]*(\w*words?[\W\d]*)*")
+_NAME_HEADER = re.compile(r"(?i)\s*(topics?|names?)\s*")
+_WORDS_HEADER = re.compile(r"(?i)\s*(key)?(words?|terms?)[\W\d_]*")
 _BETWEEN_WORDS = r"[,;|\t，、]"
 
 
@@ -67,16 +70,45 @@ def _entries(text: str, where: str) -> Iterable[tuple[str, list[str]]]:
             raise UserError(
                 f"{where}: {error}. In JSON, give an object from names to lists of words."
             ) from None
-    text = re.sub(r"\s*\n[ \t]*[-*] ", ", ", text)  # the items of a list, as in YAML
-    lines = [line.strip() for line in text.splitlines()]
-    lines = [line for line in lines if line.strip(',;"') and not re.match(r"#(\s|$)|sep=", line)]
-    if lines and _HEADER.fullmatch(lines[0]):
-        lines.pop(0)
-    rows = [re.split(r"[:=：]|" + _BETWEEN_WORDS, line) for line in lines]
     entries = [
-        (name.strip('" '), [word for cell in cells if (word := cell.strip('"[] '))]) for name, *cells in rows
+        (name.strip('" '), [word for cell in cells if (word := cell.strip('"[] '))])
+        for name, *cells in _sheet_rows(text) or _typed_rows(text)
+        if name.strip() or any(map(str.strip, cells))
     ]
     # Where no line has a mark between its words, and no name has several lines, spaces part them.
     if len({name.casefold() for name, _ in entries}) == len(entries) and all(len(w) < 2 for _, w in entries):
         return [(name, " ".join(words).split()) for name, words in entries]
     return entries
+
+
+def _sheet_rows(text: str) -> list[list[str]]:
+    """Each row's name and words, if a header says which columns hold them."""
+    lines = [line for line in text.splitlines(keepends=True) if not line.startswith("```")]
+    for start, delimiter in product(range(min(len(lines), 10)), ",;\t"):
+        header = [cell.strip('"') for cell in lines[start].rstrip("\n").split(delimiter)]
+        names, words = (
+            [n for n, cell in enumerate(header) if kind.fullmatch(cell)]
+            for kind in (_NAME_HEADER, _WORDS_HEADER)
+        )
+        if names and words:
+            _, *rows = csv.reader(lines[start:], delimiter=delimiter)
+            # Cells beyond the header are words that were not quoted.
+            cells = ([*row, *[""] * len(header)] for row in rows)
+            return [
+                [
+                    row[names[0]],
+                    *re.split(_BETWEEN_WORDS, ",".join([*(row[n] for n in words), *row[len(header) :]])),
+                ]
+                for row in cells
+            ] or [[""]]
+    return []
+
+
+def _typed_rows(text: str) -> list[list[str]]:
+    text = re.sub(r"\n[ \t]*[-*] ", ", ", text)  # the items of a list, as in YAML
+    lines = (line.strip() for line in text.splitlines())
+    return [
+        re.split(r"[:=：]|" + _BETWEEN_WORDS, line)
+        for line in lines
+        if not re.match(r"#(\s|$)|```|sep=", line)
+    ]
