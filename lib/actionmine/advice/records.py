@@ -18,7 +18,7 @@ NONE, NEW = "none", "new "
 _RAW = ("gain", "gain_low", "gain_high", "confidence", "support")
 _MEASURES = ("rule", "rules", *_RAW, "cost", "profit_per_object", "steps", "circular", "approximate")
 RESERVED = ("row", "rank", "advice", "actions", "profit", *_MEASURES)
-RESERVED_WITH_EFFECTS = (*RESERVED, "chance", "effect", "until", "exact")
+RESERVED_WITH_EFFECTS = (*RESERVED, "chance", "effect", "until", "exact", "chance, %", "effect, points")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +58,13 @@ class AdvisedBlock:
         )
 
     def readable(self, layout: Layout) -> pl.DataFrame:
-        hidden = (*_RAW, "exact") if self.advice.own else ("gain_low", "gain_high", "support")
-        passed = self.names.columns
-        shown = [c for c in self.flat(layout, np.zeros(0)) if c.name in passed or c.name not in hidden]
+        shown = self.flat(layout, np.zeros(0))
+        if self.advice.own:
+            shown = shown.drop(*_RAW, "exact", strict=False).with_columns(pl.col("chance", "effect") * 100)
+            fixed = pl.selectors.float().round(2).cast(pl.Decimal(38, 2), strict=False)
+            shown = shown.with_columns(fixed).rename({"chance": "chance, %", "effect": "effect, points"})
+        else:
+            shown = shown.drop("gain_low", "gain_high", "support")
         return pl.DataFrame(sorted(shown, key=lambda column: column.name in ("advice", "steps")))
 
     def json_lines(self, layout: Layout) -> bytes:
