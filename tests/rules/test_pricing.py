@@ -116,9 +116,9 @@ def test_cost_files_as_people_save_them(mine_customers, tmp_path, text, encoding
     assert "does not list some changes of payment, support" in rules.summary[-1]
 
 
-def test_intervals_are_named_as_they_print(mine_customers, tmp_path):
+def test_intervals_are_named_as_they_print(mine_raw, tmp_path):
     (path := tmp_path / "costs.csv").write_text(COSTS + 'fee,"(60,inf]",lowest,7\n')
-    rules = mine_customers(costs=path, cuts="fee=30,60")
+    rules = mine_raw(costs=path, cuts="fee=30,60")
     assert {rule.cost for rule in rules if ("fee", "(60, inf]", "(-inf, 30]") in rule.changes} == {7}
 
 

@@ -87,8 +87,8 @@ def test_every_measure_orders_actions_and_a_call_list(priced, customers, monkeyp
 
 
 def test_the_table_shows_own_numbers_and_no_raw_ones(priced, customers, command):
-    lines = command(priced, customers.head(1), "--format", "text").out.decode().splitlines()
-    first = priced.recommend(customers.head(1)).row(0, named=True)
+    lines = command(priced, customers[1], "--format", "text").out.decode().splitlines()
+    first = priced.recommend(customers[1]).row(0, named=True)
     header, cells = (re.split(r"\s{2,}", lines[number].strip()) for number in (0, 2))
     assert header == ["row", "chance, %", "rank", "effect, points", "profit", "rule", "cost", "advice"]
     assert cells[1:4] == [f"{100 * first['chance']:.2f}", "1", f"{100 * first['effect']:.2f}"]

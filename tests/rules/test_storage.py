@@ -26,11 +26,13 @@ def objects_for(name):
     return FIXTURES / f"{name}.objects.csv"
 
 
-@pytest.mark.parametrize("name", ["table", "tweets"])
-def test_version_1_files_always_open_whole(run, name, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "version"), [("table", 1), ("tweets", 1), ("table", 2), ("tweets", 2), ("plan", 2)]
+)
+def test_released_files_always_open_whole(run, name, version, tmp_path):
     """Never write these fixtures anew: they stand for files that users hold."""
-    path = FIXTURES / f"{name}-v1.rules"
-    expected = json.loads((FIXTURES / f"{name}-v1.expected.json").read_text())
+    path = FIXTURES / f"{name}-v{version}.rules"
+    expected = json.loads(path.with_suffix(".expected.json").read_text())
     rules = actionmine.load_rules(path)
     for key, records in (
         ("rules", records_of(rules)),
