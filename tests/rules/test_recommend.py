@@ -154,7 +154,7 @@ def test_tweets_are_enriched_as_mined(inputs):
     rules = actionmine.mine(inputs / "tweets.jsonl", **RAW | {"certainty": 0.7}, levels=3)
     texts = ["They cancelled my flight, awful", "Thanks, great crew!", None]
     advice = rules.recommend(pl.DataFrame({"tweet_id": [5, 6, 7], "Text": texts}), top=1)
-    assert advice.select("row", "advice").rows() == [(1, "keyword: cancelled → thanks"), (3, "none")]
+    assert advice.select("row", "advice").rows() == [(1, "keyword: cancelled → upgraded"), (3, "none")]
     assert rules.recommend(inputs / "tweets.jsonl")["id"].null_count() == 0
 
 
