@@ -18,8 +18,8 @@ _POLARS_PASS = "import polars as pl; pl.scan_csv({!r}).select(pl.all().n_unique(
 
 
 def run(bench: Bench) -> None:
-    sizes = [100_000, 300_000, 1_000_000] if bench.quick else [10_000_000, 30_000_000, 100_000_000]
-    tweets = 20_000 if bench.quick else 5_000_000
+    sizes = [5_000, 15_000, 50_000] if bench.quick else [10_000_000, 30_000_000, 100_000_000]
+    tweets = 2_000 if bench.quick else 5_000_000
     by_command = {
         command: [(f"{command}, {rows:,} rows", command, [table(bench, rows), *flags]) for rows in sizes]
         for command, flags in {"arogs": TABLE_CHANGE, "lers": _LERS}.items()
@@ -83,7 +83,7 @@ def _beside_fp_growth(bench: Bench) -> None:
             "it needs Java and pyspark: apt install default-jdk-headless, pip install -e '.[spark]'",
         )
         return
-    rows = 50_000 if bench.quick else 10_000_000
+    rows = 20_000 if bench.quick else 10_000_000
     path = bench.generated(f"categories-{rows}.csv", "synthetic_tables", "write_table", rows, TABLE_VALUES, 0)
     case, flags = (
         f"{rows:,} rows of categories, support {_SUPPORT}",

@@ -111,7 +111,7 @@ def test_a_thinned_column_is_read_as_a_whole_one_is(kind, cells, monkeypatch):
         monkeypatch.setattr(profile, name, value)
     monkeypatch.setattr(shards, "FINER_INTERVALS", 16)
     for count in (1, 20):  # with the last, only some shards are thinned
-        monkeypatch.setattr(Engine, "partitions", lambda *_, count=count: 3 * count)
+        monkeypatch.setattr(Engine, "partitions", lambda *_, count=count: 2 * count)
         assert outcome(cells) == expected
     assert max(sizes) < 400
 

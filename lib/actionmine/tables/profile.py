@@ -40,7 +40,7 @@ UNDECIDED = "skipped: rows with no decision value"
 DRIVER_CELLS = 1_000_000  # the distinct cells of all columns that the driver takes unthinned
 
 _TASK_CELLS = 1_500_000  # that a task lets pile up before it merges them
-_TASKS_PER_SHARD = 3
+_TASKS_PER_SHARD = 2
 _FEW_VALUES = 20  # a tiny table's columns are all nearly distinct
 
 
