@@ -54,6 +54,23 @@ def test_a_placebo_that_follows_a_number_gives_no_rule(rng, with_outcome, role, 
     assert "beyond chance" in rules.summary[-1]
 
 
+HARD_SHAPES = {
+    "a disc": lambda a, b, flags: a**2 + b**2 < 0.5,
+    "a quick wave": lambda a, b, flags: (1 + np.sin(20 * a)) / 2,
+    "a chessboard": lambda a, b, flags: (np.floor(1.5 * a + 1.5) + np.floor(1.5 * b + 1.5)) % 2,
+    "parity of three": lambda a, b, flags: flags.sum(axis=0) % 2,
+}
+
+
+@pytest.mark.parametrize("shape", HARD_SHAPES)
+def test_a_placebo_that_follows_a_hard_shape_gives_no_rule(rng, with_outcome, shape):
+    (a, b), flags = rng.uniform(-1, 1, (2, 20_000)).round(3), rng.integers(2, size=(3, 20_000))
+    lean = HARD_SHAPES[shape](a, b, flags)
+    columns = {"a": a, "b": b, "c": flags[0], "d": flags[1], "e": flags[2]}
+    table = with_outcome(columns | {"placebo": rng.random(len(a)) < 0.2 + 0.6 * lean}, 0.2 + 0.5 * lean)
+    assert len(actionmine.mine(table, stable=list(columns), **ASKED)) == 0
+
+
 def test_a_placebo_that_follows_one_of_many_shops_gives_no_rule(rng, with_outcome):
     shop, quality = rng.integers(300, size=15_000), rng.uniform(0.15, 0.85, 300)
     placebo = np.where(rng.random(len(shop)) < quality[shop], "yes", "no")

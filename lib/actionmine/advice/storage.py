@@ -13,7 +13,7 @@ from actionmine.advice.mined_rules import MinedRules
 from actionmine.advice.pricing import ChangeCost, MetaAction, Pricing, Utility
 from actionmine.base.cells import Spelling
 from actionmine.base.errors import UserError
-from actionmine.effects.chances import RAMP, ChanceModel, Factor
+from actionmine.effects.chances import BAND, RAMP, ChanceModel, Factor
 from actionmine.effects.forecasts import Forecast
 from actionmine.effects.possible import Possible
 from actionmine.io.envelope import Envelope
@@ -245,7 +245,8 @@ def _forecast(stored: _Forecast, layout: Layout) -> Forecast:
         _require(factor.attribute in columns and factor.low <= factor.high, "model's factors")
         column = columns[factor.attribute]
         _require(
-            column.is_binned if factor.code == RAMP else 0 <= factor.code <= len(column), "model's factors"
+            column.is_binned if factor.code in (RAMP, BAND) else 0 <= factor.code <= len(column),
+            "model's factors",
         )
     for attribute, table in stored.tables:
         _require(attribute in columns and table.shape == (len(columns[attribute]) + 2,), "model's tables")

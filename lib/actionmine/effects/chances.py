@@ -9,14 +9,16 @@ import numpy as np
 
 from actionmine.effects.objects import Objects
 
-RAMP = -1
-UNKNOWN = (
-    -1
-)  # the code of a new object's value where the model knows nothing of it; picks a table's last entry
+RAMP, BAND = -1, -2
+# The code of a new object's value that the model knows nothing of. It picks a table's last entry.
+UNKNOWN = -1
 
 
 class Factor(NamedTuple):
-    """1 where the attribute has `code`. A RAMP instead rises from 0 at the number `low` to 1 above `high`."""
+    """1 where the attribute has `code`.
+
+    A RAMP instead rises from 0 at the number `low` to 1 above `high`, and a BAND is 1 on (low, high].
+    """
 
     attribute: int
     code: int
@@ -30,9 +32,11 @@ class Factor(NamedTuple):
         return self._of_known(objects)
 
     def _of_known(self, objects: Objects) -> np.ndarray:
-        if self.code != RAMP:
+        if self.code >= 0:
             return objects.codes[self.attribute] == self.code
         numbers = objects.numbers[self.attribute]
+        if self.code == BAND:
+            return (numbers > self.low) & (numbers <= self.high)
         if self.low == self.high:
             return numbers > self.low
         return (numbers.clip(self.low, self.high) - self.low) / (self.high - self.low)

@@ -23,6 +23,8 @@ LEAST_MATCHED = 0.4  # the share of the reached objects that must have their lik
 
 _OUTCOME_EFFORT, _LIKENESS_EFFORT = 6e8, 2e7
 _LIKENESS_ROWS = 4000  # of each side
+# A shape in two numbers is only approached, so this share of what adjusting removed counts as an error.
+_LEFT_OVER = 0.06
 _TINY = 1e-12
 
 
@@ -73,7 +75,7 @@ class Study:
         self.logits = self.model.logits(sample.objects)
 
     def seeing(self, seen: np.ndarray) -> "Study":
-        """The second models know nothing of the classes, so both studies share them."""
+        """The second models are not fitted to the classes, so both studies share them."""
         study = Study(self.sample, self.attributes, self.possible, seen)
         study.likenesses = self.likenesses
         return study
@@ -136,7 +138,13 @@ class Comparison:
         )
         objects = sample.objects.take(np.append(old, new), others)
         outcomes, weights = np.repeat([1.0, 0.0], [len(old), len(new)]), np.append(old_weights, new_weights)
-        model = fit_chance(study.layout, objects, outcomes, weights, _LIKENESS_EFFORT)
+        # Shapes in numbers are sought afresh, or both models would make the same errors.
+        suspects = [
+            product
+            for product in study.model.products
+            if all(factor.code >= 0 and factor.attribute not in changed for factor in product)
+        ]
+        model = fit_chance(study.layout, objects, outcomes, weights, _LIKENESS_EFFORT, suspects)
         odds = sample.weights[self.reached].sum() / sample.weights[self._arrived].sum()
         return replace(
             model, intercept=model.intercept + np.log(odds * new_weights.sum() / old_weights.sum())
@@ -147,7 +155,7 @@ class Comparison:
         study, sample = self._study, self._study.sample
         reached, arrived = self.reached, self._arrived
         if self.is_empty:
-            return _Side(reached[:0], np.zeros((7, 0))), _Side(arrived[:0], np.zeros((7, 0)))
+            return _Side(reached[:0], np.zeros((9, 0))), _Side(arrived[:0], np.zeros((9, 0)))
         model = self._likeness
         objects = sample.objects.take(arrived, model.attributes)
         sizes = sample.weights[reached].sum(), sample.weights[arrived].sum()
@@ -165,9 +173,15 @@ class Comparison:
             _side(sample, arrived, odds, sample.wanted[arrived] - there, there - (1 - share) * lift, there),
         )
 
+    @cached_property
+    def _left_over(self) -> float:
+        products = () if self.is_empty else self._likeness.products
+        return _LEFT_OVER * any(sum(factor.code < 0 for factor in product) > 1 for product in products)
+
     def estimate(self, mask: np.ndarray | None = None) -> Estimate:
         """For the sample's rows that `mask` keeps, or for that share of each."""
-        return _estimate(*(side.sums(mask) for side in self._sides))
+        reached, arrived = (side.sums(mask) for side in self._sides)
+        return _estimate(reached, arrived, self._left_over)
 
     def by_value(self, attribute: int, mask: np.ndarray | None) -> tuple[Estimate, Estimate]:
         """By code: the estimate for the rows with that value, and for the rest."""
@@ -176,7 +190,8 @@ class Comparison:
             len(self._study.layout.attributes[attribute]),
         )
         sums = [side.sums_by(codes, count + 1, mask) for side in self._sides]
-        return _estimate(*sums), _estimate(*(own.sum(axis=1, keepdims=True) - own for own in sums))
+        others = [own.sum(axis=1, keepdims=True) - own for own in sums]
+        return _estimate(sums[0], sums[1], self._left_over), _estimate(others[0], others[1], self._left_over)
 
     def tell_apart(self) -> list[int]:
         """The attributes that most distinguish the two sides."""
@@ -226,13 +241,15 @@ def _side(
         spreads * values,
         spreads * values**2,
         weights * odds * null_chances * (1 - null_chances),
+        sample.weights[rows],
+        sample.weights[rows] * sample.wanted[rows],
     )
     return _Side(rows, np.array(moments))
 
 
-def _estimate(reached: np.ndarray, arrived: np.ndarray) -> Estimate:
+def _estimate(reached: np.ndarray, arrived: np.ndarray, left_over: float) -> Estimate:
     effect = variance = null_variance = slack = np.zeros(())
-    for size, total, _, spread, first, second, null in (reached, arrived):
+    for size, total, _, spread, first, second, null, _, _ in (reached, arrived):
         size = np.maximum(size, _TINY)
         mean, rows = total / size, size**2 / np.maximum(spread, _TINY**3)
         own = np.maximum(second - 2 * mean * first + mean**2 * spread, 0) / size**2
@@ -240,7 +257,10 @@ def _estimate(reached: np.ndarray, arrived: np.ndarray) -> Estimate:
         variance = variance + own + 1 / (rows + 1) ** 2  # few rows that agree prove little
         null_variance = null_variance + null / size**2
         slack = slack + np.minimum(0.5 / rows, 1)
-    cautious = np.sqrt(np.maximum(variance, null_variance))
+    raw_before, raw_after = (hits / np.maximum(rows, _TINY) for *_, rows, hits in (reached, arrived))
+    misfit = (left_over * (raw_after - raw_before - effect)) ** 2
+    variance = variance + misfit
+    cautious = np.sqrt(np.maximum(variance, null_variance + misfit))
     size = np.maximum(reached[0], _TINY)
     return Estimate(
         effect,

@@ -1,16 +1,20 @@
 """The factors that a model may be built from, and which of their products look worth a closer test."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from actionmine.effects.chances import RAMP, Factor, Product
+from actionmine.effects.boxes import worst_boxes
+from actionmine.effects.chances import BAND, RAMP, Factor, Product
 from actionmine.effects.objects import Objects
 
 RIDGE = 1.0  # added to a score's variance, so that two lucky rows don't make a factor
 
 _LEAST_ROWS = 5
 _VALUES_EACH = 40  # of one attribute; the model's tables take care of the rest
+_BOXED_NUMBERS, _BOXES, _PAIRED = 5, 20, 10
+_FAR = float(np.finfo(np.float64).max)
 _LEVELS = 128  # the places at which a number can have a threshold
 # Ramps, by the quantiles where they start and end: a line, its bends, and steps.
 _RAMPS = (
@@ -108,6 +112,33 @@ class Pool:
             if rank < 4:
                 found += self._with_better_thresholds(product, slopes, curvatures)
         return found
+
+    def best_boxes(self, slopes: np.ndarray, curvatures: np.ndarray, bar: float) -> Iterator[Product]:
+        """Ranges of one number, or of two, for shapes that no few ramps and steps can follow."""
+        numbers = [a for a in dict.fromkeys(self.attributes.tolist()) if a in self._levels][:_BOXED_NUMBERS]
+        for attributes in [*((a,) for a in numbers), *itertools.combinations(sorted(numbers), 2)]:
+            stride = len(attributes)  # two numbers have a coarser grid
+            edges = [np.r_[-_FAR, self._levels[a][0][stride - 1 :: stride], _FAR] for a in attributes]
+            shape = (len(edges[0]) - 1, len(edges[1]) - 1 if stride > 1 else 1)
+            cells = self._levels[attributes[0]][1]
+            if stride > 1:
+                cells = cells // stride * shape[1] + self._levels[attributes[1]][1] // stride
+            sums, sizes = (
+                np.bincount(cells, v, shape[0] * shape[1]).reshape(shape) for v in (slopes, curvatures)
+            )
+            for spans in worst_boxes(sums, sizes, bar, _BOXES):
+                bands = zip(attributes, edges, spans, strict=False)
+                yield tuple(Factor(a, BAND, float(at[low]), float(at[high])) for a, at, (low, high) in bands)
+
+    def pairs(self) -> tuple[list[Product], np.ndarray]:
+        """Of the leading attributes, with their values: parents for three that act only all together."""
+        _, firsts = np.unique(self.attributes, return_index=True)
+        places = list(itertools.combinations(np.sort(firsts)[:_PAIRED], 2))
+        products = [tuple(sorted(self.factors[place] for place in pair)) for pair in places]
+        values = np.array(
+            [self._centred[first] * self._centred[second] for first, second in places], np.float32
+        )
+        return products, values.reshape(len(places), self._objects.count)
 
     def _with_better_thresholds(
         self, product: Product, slopes: np.ndarray, curvatures: np.ndarray

@@ -5,25 +5,36 @@ has few weights for its rows, finds thresholds and interactions, and takes milli
 values also get a table of shrunken effects, for differences that are many and small.
 """
 
+import itertools
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from actionmine.effects.chances import ChanceModel, Product, expit, product_of
+from actionmine.effects.chances import BAND, ChanceModel, Product, expit, product_of
 from actionmine.effects.factors import RIDGE, Pool
 from actionmine.effects.objects import Objects
 from actionmine.tables.layout import Layout
 
-_ROUNDS, _MOST_PRODUCTS, _MOST_FACTORS = 7, 80, 3
+_ROUNDS, _MOST_PRODUCTS, _MOST_FACTORS = 10, 120, 3
 _SHORTLIST = 64
+_BOX_BAR = 24.0
 _PENALTY = 0.02  # on squared weights: keeps them finite where the rows can be told apart perfectly
 _MANY_VALUES = 12
 
 
 def fit_chance(
-    layout: Layout, objects: Objects, outcomes: np.ndarray, weights: np.ndarray, effort: float
+    layout: Layout,
+    objects: Objects,
+    outcomes: np.ndarray,
+    weights: np.ndarray,
+    effort: float,
+    suspects: Sequence[Product] = (),
 ) -> ChanceModel:
-    """`outcomes` are 0 or 1. `effort` bounds the multiplications in one scan of all pairs of factors."""
+    """`outcomes` are 0 or 1. `effort` bounds the multiplications in one scan of all pairs of factors.
+
+    `suspects` are products that matter elsewhere, so they enter as easily as single factors.
+    """
     fit = _Fit(layout, objects, outcomes, weights)
     pool = Pool(objects, weights, fit.derivatives()[0], max(32, int(math.sqrt(effort / objects.count))))
     alone = max(4.0, 2 * math.log(pool.offered + 1) - 2)
@@ -32,19 +43,32 @@ def fit_chance(
     many = [attribute for attribute, count in values.items() if count > _MANY_VALUES]
     fit.adjust_tables(many)
     known = {(factor,): row for factor, row in zip(pool.factors, pool.values, strict=True)}
+    is_thorough = effort > 1e8
+
+    def bar(product: Product) -> float:
+        """The more candidates a product was the best of, the higher."""
+        if product in known or product in suspects:
+            return alone
+        if any(factor.code == BAND for factor in product):
+            return _BOX_BAR
+        return alone + 5 if len(product) == 1 else together
+
     for number in range(_ROUNDS if pool.factors else 0):
         slopes, curvatures = (each.astype(np.float32) for each in fit.derivatives())
-        offered = pool.best_factors(slopes, curvatures, _SHORTLIST)
+        offered = [*pool.best_factors(slopes, curvatures, _SHORTLIST), *(suspects if number < 2 else ())]
         if number:
             places = [n for n, p in enumerate(fit.products) if p not in known and len(p) < _MOST_FACTORS]
             parents, rows = [fit.products[n] for n in places], fit.design[1:][places].astype(np.float32)
+            if number == 1 and is_thorough:
+                pairs, pair_rows = pool.pairs()
+                parents, rows = parents + pairs, np.vstack([rows, pair_rows])
+            offered += itertools.islice(pool.best_boxes(slopes, curvatures, _BOX_BAR), _SHORTLIST)
             offered += pool.best_products(parents, rows, slopes, curvatures, _SHORTLIST // 4, together / 2)
         offered = [product for product in dict.fromkeys(offered) if product not in fit.products]
         design = np.empty((len(offered), objects.count), np.float32)
         for row, product in zip(design, offered, strict=True):
             row[:] = known[product] if product in known else product_of(product, objects)
-        # A threshold that was searched for had more chances than a factor of the pool.
-        bars = np.array([alone if p in known else alone + 5 if len(p) == 1 else together for p in offered])
+        bars = np.array([bar(product) for product in offered])
         chosen = _forward(fit.design, design, slopes, curvatures, bars, _MOST_PRODUCTS - len(fit.products))
         if chosen:
             fit.add([offered[place] for place in chosen], design[chosen])

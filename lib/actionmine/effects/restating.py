@@ -14,7 +14,7 @@ from actionmine.effects.sampling import Sample
 _MOST_DOUBT = 0.1  # of the decision's variance, left once the column is known
 _LEAST_SPARE_ROWS = 10
 _MOST_UNEXPLAINED = 0.02  # of a number's variance, left once the other columns are known
-_ROWS, _MOST_VALUES, _MOST_REGRESSORS = 4000, 50, 400
+_ROWS, _MOST_VALUES, _MOST_REGRESSORS, _MOST_ATTRIBUTES = 4000, 50, 400, 100
 
 
 def restates_decision(sample: Sample, attribute: int) -> bool:
@@ -38,6 +38,8 @@ def restating_others(sample: Sample, suspects: Sequence[int], attributes: Sequen
     """Those of the `suspects` that follow from the `attributes` that remain."""
     objects = sample.objects.take(np.arange(min(_ROWS, sample.objects.count)))
     found: list[int] = []
+    if len(attributes) > _MOST_ATTRIBUTES:  # the work is quadratic, and the regression would be too large
+        return found
     for attribute in sorted(suspects, key=lambda a: a not in objects.numbers):
         others = [other for other in attributes if other != attribute and other not in found]
         if attribute in objects.numbers:
