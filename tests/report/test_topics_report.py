@@ -1,5 +1,7 @@
 """The page on topics, from texts whose troubles and groups are planted."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -64,6 +66,12 @@ def test_a_group_gets_its_own_order_counts_and_quotes(opened, rules, reviews):
         assert ["South trip" in text for text in card.locator("blockquote:visible").all_inner_texts()] == [
             True
         ] * 3
+
+
+def test_no_card_promises_more_than_there_are_to_convert(opened, rules):
+    unsure = replace(rules, batch=rules.batch.with_columns(effect_high=pl.lit(1.0)))
+    card = cards(opened(unsure)).first
+    assert card.locator(".result small").inner_text().endswith(f" to {rules[0].counts['from_hits']})")
 
 
 def test_quotes_do_not_depend_on_order_or_blocks(reviews, rules, options, tmp_path):

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from actionmine.io.origin import Origin
+from actionmine.report.features import SELECTOR_NAMES
 from actionmine.report.figures import INK, MUTED
 from actionmine.report.page import Page
 from actionmine.sentiment.learn.metrics import class_scores
@@ -44,7 +45,8 @@ class Evaluation:
 
 def evaluation_report(found: Evaluation, summary: Sequence[str], origin: Origin) -> bytes:
     records, row = found.records, found.records.row(found.best, named=True)
-    chosen = "" if row["selector"] == "none" else f" chosen by {row['selector']}"
+    selector = SELECTOR_NAMES.get(row["selector"], row["selector"])
+    chosen = "" if row["selector"] == "none" else f" chosen by {selector}"
     terms = f"{row['terms']:,.0f} {_TERMS[row['ngrams']].lower()}{chosen}"
     winner = f"{row['classifier']} on {terms}{', trained on merged rows' * (row['reduce'] != 'none')}"
     lead = (

@@ -8,7 +8,7 @@ from actionmine.report.words import counted
 from actionmine.sentiment.ngrams.steps import ChosenNgrams
 
 _BARS, _ROWS, _CLASSES = 12, 1000, 6
-_SELECTORS = {
+SELECTOR_NAMES = {
     "chi2": "chi-squared",
     "ig": "information gain",
     "su": "symmetrical uncertainty",
@@ -20,7 +20,7 @@ _SELECTORS = {
 
 
 def features_report(chosen: ChosenNgrams, flat: pl.DataFrame, selector: str, origin: Origin) -> bytes:
-    name, totals = _SELECTORS.get(selector, selector), chosen.classes.totals
+    name, totals = SELECTOR_NAMES.get(selector, selector), chosen.classes.totals
     lead = f"{counted(flat.height, 'term')} were kept by {name}, from {chosen.classes}."
     page = Page("The terms that tell the classes apart", lead, origin, "features")
     page.heading("The best terms of each class")

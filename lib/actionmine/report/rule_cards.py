@@ -40,7 +40,11 @@ def cards_of(words: Wording) -> list[dict[str, Any]]:
                 if evidence
                 else [],
                 "comparison": _comparison(words, rules.evidence, evidence) if topics and evidence else None,
-                **(_effects if batch.has("effect") else _raw_gains)(words, measures),
+                **(
+                    _effects(words, measures, evidence)
+                    if batch.has("effect")
+                    else _raw_gains(words, measures)
+                ),
                 "many": _how_many(words, rule, measures, evidence),
                 "variants": [],
                 "is_variant": False,
@@ -69,9 +73,11 @@ def _how_many(words: Wording, rule: RuleKey, measures: dict[str, Any], evidence:
     return sentence
 
 
-def _effects(words: Wording, measures: dict[str, Any]) -> dict[str, Any]:
+def _effects(words: Wording, measures: dict[str, Any], evidence: RuleEvidence | None) -> dict[str, Any]:
     effect, low, high = (measures[name] for name in ("effect", "effect_low", "effect_high"))
     ends = [measures["reach"] * end for end in (low, effect, high)]
+    if evidence and words.has_two_sides:  # no more can be converted than the card says there are
+        ends[2] = max(ends[1], min(ends[2], int(evidence.unwanted[0])))
     points, _, interval = shown_effect(effect, low, high).partition(" ")
     sure = f"Their chance of {words.wanted}: {points} points, 95% interval {interval[1:-1]}."
     if "held_effect" in measures:

@@ -52,11 +52,16 @@ class Wording:
         return f"{self.layout.decision.name} {self.target}"
 
     @property
+    def has_two_sides(self) -> bool:
+        """Whether every class is in --from or in --to."""
+        aim = self.rules.aim
+        return len(aim.sources) + len(aim.targets) == len(aim.decision)
+
+    @property
     def conversions(self) -> str:
         """What follows their number, in the shorter of the two ways where both are true."""
         aim = self.rules.aim
-        is_either = len(aim.sources) + len(aim.targets) == len(aim.decision)
-        is_shorter = is_either and len(aim.sources) < len(aim.targets)
+        is_shorter = self.has_two_sides and len(aim.sources) < len(aim.targets)
         return f"fewer with {self.unwanted}" if is_shorter else f"more with {self.wanted}"
 
     def column(self, term: int) -> Column:
