@@ -99,7 +99,7 @@ def _engines(page: Page, bench: Bench) -> None:
     kinds = list(dict.fromkeys(kind for kind, _, _ in sized))
     engines = list(dict.fromkeys(timing.contender for _, _, timing in sized))
     with page.figure(
-        "Seconds from command to rules, by the size of a synthetic input.", height=4.2
+        "Seconds from command to rules, by the size of a synthetic input.", width=9, height=4.2
     ) as figure:
         for axes, kind in zip(figure.subplots(1, 2, sharey=True), kinds, strict=True):
             for engine in engines:
@@ -114,7 +114,9 @@ def _engines(page: Page, bench: Bench) -> None:
     for kind in kinds:
         largest = max(rows for of, rows, _ in sized if of == kind)
         runs = [t for of, rows, t in sized if (of, rows) == (kind, largest) and t.steps]
-        with page.figure(f"Seconds in each step: {runs[0].case}.", height=1.6 + 0.3 * len(runs)) as figure:
+        with page.figure(
+            f"Seconds in each step: {runs[0].case}.", width=9, height=1.6 + 0.3 * len(runs)
+        ) as figure:
             axes, lefts = figure.subplots(), [0.0] * len(runs)
             for name in dict.fromkeys(step["step"] for run in runs for step in run.steps):
                 widths = [sum(step["seconds"] for step in run.steps if step["step"] == name) for run in runs]
