@@ -146,7 +146,7 @@ def readable_frame(batch: RuleBatch, layout: Layout, decision: dict[str, str]) -
         rule += pl.when(lists.list.len() > 1).then("  [" + shown + "]").otherwise(pl.lit(""))
     prices = [pl.col(name).round(2) for name in ("cost", "profit") if name in columns]
     if batch.has("effect"):
-        return batch.measures.select(*_readable_estimates(batch, decision), *prices, rule.alias("change"))
+        return batch.measures.select(*_readable_estimates(batch, decision), rule.alias("change"))
     return batch.measures.select(
         (percent(before) + " → " + percent(after)).alias(f"share {decision['to']}"),
         pl.col("support").round(1),
@@ -171,4 +171,11 @@ def _readable_estimates(batch: RuleBatch, decision: dict[str, str]) -> list[pl.S
         *(batch.measures[name] for name in ("rank", "reach") if batch.has(name)),
         batch.measures["converted"].round().cast(pl.Int64),
         *(pl.Series(name, cells, pl.String) for name, cells in texts.items()),
+        *(_amounts(batch.measures[name]) for name in ("cost", "profit") if batch.has(name)),
     ]
+
+
+def _amounts(amounts: pl.Series) -> pl.Series:
+    """As texts that line up on the right."""
+    texts = ["" if amount is None else f"{amount:,.2f}" for amount in amounts]
+    return pl.Series(amounts.name, texts, pl.String).str.pad_start(max(map(len, [amounts.name, *texts])))
