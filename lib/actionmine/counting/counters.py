@@ -61,7 +61,7 @@ class Rehearsal(SetCounter):
         return (super().count(sets, classes) * self._scale).astype(np.int64)
 
     def margin(self, counts: np.ndarray) -> np.ndarray:
-        return (_DEVIATIONS * np.sqrt(np.maximum(counts, 0) * max(self._scale - 1, 0))).astype(np.int64)
+        return (_DEVIATIONS * np.sqrt(np.maximum(counts, 0) * self._scale)).astype(np.int64)
 
 
 class Remembering(SetCounter):
