@@ -84,7 +84,9 @@ class ProfileColumns(Step):
     def _sharded(self, raw: pl.DataFrame) -> Iterator[Record]:
         cells = self.spelling.clean(raw["cell"])
         yield TALLY, count_missing(self.names, raw.filter(cells.is_null()))
-        tally = raw.select("column", cells.alias("cell"), "count").filter(cells.is_not_null() & (raw["count"] > 0))
+        tally = raw.select("column", cells.alias("cell"), "count").filter(
+            cells.is_not_null() & (raw["count"] > 0)
+        )
         if self.shards == 1:
             yield part_key(SHARDS, 0), tally
         else:
