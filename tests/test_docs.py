@@ -52,6 +52,11 @@ def test_the_readme_shows_the_papers_rows_and_what_they_give():
         assert " ".join(row.split(",")) in " ".join(readme.read_text().split())
 
 
+@pytest.mark.parametrize("page", [Path("README.md"), Path("docs/mining-rules.md")], ids=str)
+def test_a_pages_first_command_prints_what_the_page_shows(page):
+    assert run_in(".", "sh", "-c", f"{commands(page)[0]} --format text") in page.read_text()
+
+
 @pytest.mark.parametrize("page", PAGES, ids=str)
 def test_links_lead_somewhere(page):
     for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):

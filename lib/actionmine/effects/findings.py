@@ -91,6 +91,7 @@ def with_converted(rules: RuleBatch) -> RuleBatch:
     measures = rules.measures.drop("reach_wanted").with_columns(
         effect=effect,
         effect_low=np.minimum(rules.column("effect_low"), effect),
+        effect_high=np.minimum(rules.column("effect_high"), most),
         converted=(effect * rules.column("reach")).round(DECIMALS),
     )
     return RuleBatch(rules.before, rules.after, measures)

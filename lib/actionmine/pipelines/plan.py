@@ -204,10 +204,9 @@ def _settled(
 
 def _totals(actions: list[Action], rules: RuleBatch) -> dict[str, float]:
     reach, total = rules.column("reach"), float(rules.column("converted").sum())
-    error = total_error(
-        actions, reach * (rules.column("effect_high") - rules.column("effect_low")) / (2 * Z_95)
-    )
+    error = total_error(actions, reach * (rules.column("effect") - rules.column("effect_low")) / Z_95)
     totals = {"total": total, "total_low": total - Z_95 * error, "total_high": total + Z_95 * error}
+    totals["total_high"] = min(totals["total_high"], float(reach @ rules.column("effect_high")))
     if rules.has("cost"):
         totals["total_cost"] = float(rules.column("cost") @ reach)
     if rules.has("profit"):
