@@ -84,7 +84,7 @@ def _is_binning(objects: Objects, attribute: int, other: int) -> bool:
     """Each value covers one range of the other's numbers."""
     rows = np.flatnonzero(np.minimum(objects.codes[attribute], objects.codes[other]))
     codes, numbers = objects.codes[attribute][rows], objects.numbers[other][rows]
-    values = np.count_nonzero(np.bincount(codes))
+    values = int(np.count_nonzero(np.bincount(codes)))
     if values < 2 or len(rows) < max(_LEAST_SPARE_ROWS * values, objects.count / 2):
         return False
     lowest, highest = np.full((2, int(codes.max()) + 1), [[np.inf], [-np.inf]])

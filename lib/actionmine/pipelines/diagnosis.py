@@ -82,7 +82,7 @@ def incomparable_changes(judge: Judge, rules: RuleBatch) -> list[str]:
     """Names the most promising changes that have no rule since their two sides are too unlike."""
     layout = judge.study.layout
     advised = set(rules.after[rules.before != rules.after].tolist())
-    lines = []
+    lines: list[str] = []
     for (before, after), culprit in judge.unmatched.items():
         if after not in advised and len(lines) < _CHANGES_NAMED:
             advised.add(after)
