@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from actionmine.advice.storage import read_rules
+from actionmine.advice.loading import read_rules
 from actionmine.base.errors import UserError
 from actionmine.flow import Engine
 from actionmine.io.intake import Intake

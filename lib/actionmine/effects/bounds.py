@@ -18,14 +18,13 @@ def z_limits(
     With `may_stay`, a flexible term need not change.
     """
     layout = sample.layout
-    topics = sum(layout.attributes[attribute].kind == "topic" for attribute in attributes)
     rules, unchanging = np.zeros((2, max_length + 1))
     rules[0] = unchanging[0] = 1
     for attribute in attributes:
         column = layout.attributes[attribute]
         values = column.chosen_from or int(np.count_nonzero(np.bincount(sample.objects.codes[attribute])[1:]))
         if column.kind == "topic":
-            ways = max(1.0, column.chosen_from / topics) + 2 * may_stay
+            ways = 1 + 2 * may_stay  # it can only be removed
         else:
             ways = values if attribute < layout.stable_count else values * (values - 1 + may_stay)
         rules[1:] += ways * rules[:-1]

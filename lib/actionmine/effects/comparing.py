@@ -6,53 +6,24 @@ The result is right if either model is.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import xxhash
 
 from actionmine.effects.chances import ChanceModel, expit
+from actionmine.effects.estimates import Estimate, Moments, estimate_from, moments_of
 from actionmine.effects.fitting import fit_chance
 from actionmine.effects.objects import Changes
 from actionmine.effects.possible import Possible
 from actionmine.effects.sampling import Sample
-
-LEAST_MATCHED = 0.4  # the share of the reached objects that must have their like on the to-side
 
 _OUTCOME_EFFORT, _LIKENESS_EFFORT = 6e8, 2e7
 _LIKENESS_ROWS = 4000  # of each side
 # A shape in two numbers is only approached, so this share of what adjusting removed counts as an error.
 _LEFT_OVER = 0.06
 _TINY = 1e-12
-
-
-class Estimate(NamedTuple):
-    """Each is one number, or an array with one for each of several groups."""
-
-    effect: np.ndarray
-    error: np.ndarray  # its standard error
-    cautious_error: np.ndarray  # the same or, if that is larger, what it would be with no effect
-    z: np.ndarray  # of the test that it is positive
-    modelled: np.ndarray  # the effect by the first model alone
-    reach: np.ndarray
-    matched: np.ndarray
-
-    @property
-    def is_comparable(self) -> np.ndarray:
-        return self.matched >= LEAST_MATCHED
-
-    @property
-    def doubt(self) -> float:
-        """The error, widened so that its interval lets the first model be off by half for the unmatched."""
-        return float(np.hypot(self.error, max(0.0, 1 - float(self.matched)) * self.effect / 4))
-
-    @property
-    def steadied(self) -> float:
-        """The effect, less as much of its correction as could be noise: see James and Stein."""
-        correction = self.effect - self.modelled
-        return float(self.modelled + correction * max(0, 1 - self.error**2 / max(correction**2, _TINY)))
 
 
 class Study:
@@ -92,21 +63,6 @@ class Study:
         return Comparison(
             self, self.possible.reached(objects, changes), objects.having(self.layout, after), after
         )
-
-
-@dataclass(frozen=True, eq=False)
-class _Side:
-    rows: np.ndarray
-    moments: np.ndarray  # [moment, row]: see `_side`
-
-    def sums(self, mask: np.ndarray | None) -> np.ndarray:
-        return self.moments.sum(axis=1) if mask is None else self.moments @ mask[self.rows]
-
-    def sums_by(self, groups: np.ndarray, count: int, mask: np.ndarray | None) -> np.ndarray:
-        own = groups[self.rows].astype(np.intp)
-        if mask is not None:
-            own[~mask[self.rows]] = count
-        return np.array([np.bincount(own, moment, count + 1)[:count] for moment in self.moments])
 
 
 class Comparison:
@@ -151,11 +107,11 @@ class Comparison:
         )
 
     @cached_property
-    def _sides(self) -> tuple[_Side, _Side]:
+    def _sides(self) -> tuple[Moments, Moments]:
         study, sample = self._study, self._study.sample
         reached, arrived = self.reached, self._arrived
         if self.is_empty:
-            return _Side(reached[:0], np.zeros((9, 0))), _Side(arrived[:0], np.zeros((9, 0)))
+            return Moments(reached[:0], np.zeros((9, 0))), Moments(arrived[:0], np.zeros((9, 0)))
         model = self._likeness
         objects = sample.objects.take(arrived, model.attributes)
         sizes = sample.weights[reached].sum(), sample.weights[arrived].sum()
@@ -167,10 +123,12 @@ class Comparison:
         lift = sample.weights[reached] @ (then - now) / sizes[0]
         share = sizes[1] / sum(sizes)  # without an effect, both sides would have their pooled chance
         return (
-            _side(
+            moments_of(
                 sample, reached, 1.0, then - sample.wanted[reached], now + share * (then - now), then - now
             ),
-            _side(sample, arrived, odds, sample.wanted[arrived] - there, there - (1 - share) * lift, there),
+            moments_of(
+                sample, arrived, odds, sample.wanted[arrived] - there, there - (1 - share) * lift, there
+            ),
         )
 
     @cached_property
@@ -181,7 +139,7 @@ class Comparison:
     def estimate(self, mask: np.ndarray | None = None) -> Estimate:
         """For the sample's rows that `mask` keeps, or for that share of each."""
         reached, arrived = (side.sums(mask) for side in self._sides)
-        return _estimate(reached, arrived, self._left_over)
+        return estimate_from(reached, arrived, self._left_over)
 
     def by_value(self, attribute: int, mask: np.ndarray | None) -> tuple[Estimate, Estimate]:
         """By code: the estimate for the rows with that value, and for the rest."""
@@ -191,7 +149,9 @@ class Comparison:
         )
         sums = [side.sums_by(codes, count + 1, mask) for side in self._sides]
         others = [own.sum(axis=1, keepdims=True) - own for own in sums]
-        return _estimate(sums[0], sums[1], self._left_over), _estimate(others[0], others[1], self._left_over)
+        return estimate_from(sums[0], sums[1], self._left_over), estimate_from(
+            others[0], others[1], self._left_over
+        )
 
     def tell_apart(self) -> list[int]:
         """The attributes that most distinguish the two sides."""
@@ -221,53 +181,3 @@ def _heaviest(sample: Sample, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     rows, weights = sample.thinned(rows, _LIKENESS_ROWS)
     spreads = weights * (1 + weights - sample.copies[rows])
     return rows, weights * weights.sum() / spreads.sum()
-
-
-def _side(
-    sample: Sample,
-    rows: np.ndarray,
-    odds: np.ndarray | float,
-    values: np.ndarray,
-    null_chances: np.ndarray,
-    modelled: np.ndarray,
-) -> _Side:
-    weights, spreads = sample.weights[rows] * odds, sample.spreads[rows] * np.square(odds)
-    null_chances = null_chances.clip(0, 1)
-    moments = (
-        weights,
-        weights * values,
-        weights * modelled,
-        spreads,
-        spreads * values,
-        spreads * values**2,
-        weights * odds * null_chances * (1 - null_chances),
-        sample.weights[rows],
-        sample.weights[rows] * sample.wanted[rows],
-    )
-    return _Side(rows, np.array(moments))
-
-
-def _estimate(reached: np.ndarray, arrived: np.ndarray, left_over: float) -> Estimate:
-    effect = variance = null_variance = slack = np.zeros(())
-    for size, total, _, spread, first, second, null, _, _ in (reached, arrived):
-        size = np.maximum(size, _TINY)
-        mean, rows = total / size, size**2 / np.maximum(spread, _TINY**3)
-        own = np.maximum(second - 2 * mean * first + mean**2 * spread, 0) / size**2
-        effect = effect + mean
-        variance = variance + own + 1 / (rows + 1) ** 2  # few rows that agree prove little
-        null_variance = null_variance + null / size**2
-        slack = slack + np.minimum(0.5 / rows, 1)
-    raw_before, raw_after = (hits / np.maximum(rows, _TINY) for *_, rows, hits in (reached, arrived))
-    misfit = (left_over * (raw_after - raw_before - effect)) ** 2
-    variance = variance + misfit
-    cautious = np.sqrt(np.maximum(variance, null_variance + misfit))
-    size = np.maximum(reached[0], _TINY)
-    return Estimate(
-        effect,
-        np.sqrt(variance),
-        cautious,
-        (effect - slack) / cautious,
-        reached[2] / size,
-        reached[0],
-        arrived[0] / size,
-    )

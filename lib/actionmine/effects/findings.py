@@ -11,7 +11,7 @@ from actionmine.effects.chances import expit
 from actionmine.effects.comparing import Study
 from actionmine.effects.judging import IMPOSSIBLE, Finding
 from actionmine.effects.possible import Possible
-from actionmine.effects.tallies import CountSets
+from actionmine.effects.tallies import CountRules
 from actionmine.flow import Dataset, Engine
 from actionmine.mining.measures import (
     BELOW_CONFIDENCE,
@@ -61,7 +61,7 @@ def counted(
         skipped = after[changes].tolist() if (known[changes] == NO_TERM).all() else []
         barred.append([*(possible.barred(after[changes].tolist()) or ()), *skipped])
     lacking = padded([*barred, *[()] * (2 * count)])
-    counts = CountSets(layout, np.vstack([stated, stated, rules.after]), lacking).run_on(engine, coded)
+    counts = CountRules(layout, np.vstack([stated, stated, rules.after]), lacking).run_on(engine, coded)
     reached, old, new = counts.reshape(3, count, 2, 3)
     columns = {"reach": reached[:, 0].sum(axis=1), "reach_wanted": reached[:, 0, WANTED]}
     for part, prefix in enumerate(["", "held_"][: 1 + has_held]):

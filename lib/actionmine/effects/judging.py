@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actionmine.effects.comparing import Estimate, Study
-from actionmine.effects.objects import Change, Changes
+from actionmine.effects.comparing import Study
+from actionmine.effects.estimates import Estimate
+from actionmine.effects.objects import Changes, TermPair
 
 IMPOSSIBLE, INCOMPARABLE = "changes that reach nobody", "changes whose sides cannot be compared"
 CHANCE, PASSENGER = "effects that could be chance", "rules with a term that adds nothing"
@@ -37,7 +38,7 @@ class Judge:
     effect_limits: np.ndarray  # the least z, by a rule's number of terms
     term_limits: np.ndarray
     tally: Counter[str] = field(default_factory=Counter)
-    unmatched: dict[Change, int] = field(
+    unmatched: dict[TermPair, int] = field(
         default_factory=dict
     )  # with the attribute that tells its sides apart
 
@@ -127,7 +128,7 @@ class Judge:
     def _all_add(self, changes: Changes, conditions: Conditions, limit: float) -> bool:
         return len(changes) == 1 or all(self._adds(change, changes, conditions, limit) for change in changes)
 
-    def _adds(self, change: Change, changes: Changes, conditions: Conditions, limit: float) -> bool:
+    def _adds(self, change: TermPair, changes: Changes, conditions: Conditions, limit: float) -> bool:
         """It has an effect where the other changes are made, or they cannot be made without it."""
         others = tuple(other for other in changes if other != change)
         alone = self.compare((change,)).estimate(self._mask((*conditions, *(after for _, after in others))))

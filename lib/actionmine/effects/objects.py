@@ -11,8 +11,8 @@ from actionmine.base.cells import Spelling
 from actionmine.tables.columns import Column, encode_columns
 from actionmine.tables.layout import Layout
 
-Change = tuple[int, int]  # the terms before and after; before is the term with no value where it is open
-Changes = tuple[Change, ...]
+TermPair = tuple[int, int]  # the terms before and after; before is the term with no value where it is open
+Changes = tuple[TermPair, ...]
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,7 +33,7 @@ Attributes = tuple[int, ...]
 
 
 @dataclass
-class Search:
+class AdviceSearch:
     judge: Judge
     flexible: list[int]
     allows: Callable[[np.ndarray, np.ndarray], np.ndarray]  # terms before and after, one by one

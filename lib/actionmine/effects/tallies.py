@@ -58,7 +58,7 @@ def _packed(mask: np.ndarray) -> np.ndarray:
 
 
 @dataclass
-class CountSets(Step):
+class CountRules(Step):
     """coded → counts: `[set, mined or held out, kind of row]`, over one task's rows."""
 
     name = "count on all rows"

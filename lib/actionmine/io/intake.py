@@ -21,7 +21,7 @@ from actionmine.io.parts import Part, PartRequest, WholePart, check_one_kind, re
 from actionmine.io.plain_text import TEXT
 from actionmine.io.purpose import PLAIN, Purpose
 from actionmine.io.remote import Remote
-from actionmine.io.selection import Selection
+from actionmine.io.selection import RowSelection
 from actionmine.io.tallies import SKIPPED, Tallied
 
 _POSITIONS_PER_PART = 1 << 44
@@ -59,7 +59,7 @@ class Intake:
             aliases = [name, *purpose.usual_names.get(self._key_of(name), ())]
             column = next(filter(None, map(self.find, aliases)), None) or self.column(name, "--where")
             self._conditions[column] = (*self._conditions.get(column, ()), value)
-        self._selection: Selection | None = None  # of the latest reading
+        self._selection: RowSelection | None = None  # of the latest reading
 
     def find(self, name: str) -> str | None:
         """The column, or the nested field, that a user means by `name`, if there is one."""
@@ -99,7 +99,7 @@ class Intake:
                 raise UserError(f"The column name {column!r} may not start with ^ and end with $. Rename it.")
         fields = {name: path for name in (*columns, *self._conditions) if (path := self._path(name))}
         text = self.find(self._purpose.text_column) if self._purpose.text_column else None
-        selection = self._selection = Selection(
+        selection = self._selection = RowSelection(
             tuple(columns), fields, self._conditions, text if text in columns else None, self.spelling
         )
         keys = {column: self._key_of(column) for column in selection.read_columns}

@@ -16,7 +16,7 @@ from actionmine.io.options import ReadOptions
 from actionmine.io.tallies import Tallied
 
 Piece = pl.DataFrame | Block
-Change = Callable[[pl.DataFrame, Counter[str]], pl.DataFrame]  # picklable
+Rework = Callable[[pl.DataFrame, Counter[str]], pl.DataFrame]  # picklable
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Part(ABC):
 @dataclass(frozen=True)
 class _Reworked(Block):
     block: Block
-    change: Change
+    change: Rework
 
     @property
     def bytes_elsewhere(self) -> int:
@@ -112,7 +112,7 @@ class WholePart(Block):
         return frames_of(self.part.pieces(replace(self.request, is_large=False)), key, tally)
 
 
-def reworked(piece: Piece, change: Change, tally: Counter[str] | None = None) -> Piece:
+def reworked(piece: Piece, change: Rework, tally: Counter[str] | None = None) -> Piece:
     """A frame is changed now, and counts in `tally`; a block's frames are changed in its task."""
     if isinstance(piece, pl.DataFrame):
         return change(piece, Counter() if tally is None else tally)

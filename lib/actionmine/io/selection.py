@@ -24,7 +24,7 @@ _OBJECT = r"""(?s)^\s*\[?\s*\{\s*("[^"]*"|'[^']*')\s*:.*\}\s*\]?\s*$"""
 
 
 @dataclass(frozen=True)
-class Selection:
+class RowSelection:
     columns: tuple[str, ...]  # what is handed on
     fields: Mapping[str, tuple[str, ...]]  # a dotted name's column, and then its keys
     conditions: Mapping[str, tuple[str, ...]]  # by column, the values of which a row must have one

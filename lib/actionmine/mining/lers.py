@@ -17,7 +17,7 @@ from actionmine.mining.search_kernel import (
     TERMS,
     UNCERTAIN,
     UNIT,
-    Findings,
+    MarkedSets,
     Marking,
     Terms,
     scratch_for,
@@ -119,7 +119,7 @@ class Search:
         table, marking = self.table, self.marking
         while len(units) and not self.stop[0]:
             found = self._found
-            findings = Findings(found, np.zeros((len(units), 2), np.int64), self.stop)
+            findings = MarkedSets(found, np.zeros((len(units), 2), np.int64), self.stop)
             scratch = scratch_for(units, terms, 2 * DIGITS, marking.max_length)
             done, used, too_long = search_units(
                 codes_of(table), entries, terms, units, marking, scratch, findings, tiny=table.is_tiny

@@ -20,8 +20,8 @@ from actionmine.base.compiled import InPlaceKernel, helper, popcount
 from actionmine.counting.entries import DIGITS, Codes, Entries, code_at
 
 FULL, TOO_LONG = -1, -2  # returned in place of the number of sets found
-INFREQUENT, UNCERTAIN = 0, 1  # places in `Findings.rejected`
-HITS, MATCHES, TERMS = 0, 1, 2  # where these start in a row of `Findings.sets`
+INFREQUENT, UNCERTAIN = 0, 1  # places in `MarkedSets.rejected`
+HITS, MATCHES, TERMS = 0, 1, 2  # where these start in a row of `MarkedSets.sets`
 MOST_TERMS = 25  # a search that gets this deep has tens of millions of subsets to visit
 
 _HIT, _MISS = 0, 1  # an entry's side
@@ -60,7 +60,7 @@ class Terms(NamedTuple):
     last_ranks: np.ndarray  # by attribute: its greatest rank, but -1 for the units' own attribute
 
 
-class Findings(NamedTuple):
+class MarkedSets(NamedTuple):
     sets: np.ndarray  # a row for each marked set, with its terms padded with -1
     rejected: np.ndarray  # [unit, reason]: how many sets failed each threshold
     stop: np.ndarray  # one flag, by which another thread ends the search
@@ -111,7 +111,7 @@ def search_units(
     units: np.ndarray,
     marking: Marking,
     scratch: Scratch,
-    findings: Findings,
+    findings: MarkedSets,
 ) -> tuple[int, int, bool]:
     """Write the marked sets of two terms or more to `findings`.
 
@@ -137,7 +137,7 @@ def _search_pairs(
     unit: np.void,
     marking: Marking,
     scratch: Scratch,
-    findings: Findings,
+    findings: MarkedSets,
     rejected: np.ndarray,
     used: int,
 ) -> tuple[int, int]:
@@ -233,7 +233,7 @@ def _descend(
     words: int,
     marking: Marking,
     scratch: Scratch,
-    findings: Findings,
+    findings: MarkedSets,
     rejected: np.ndarray,
     used: int,
 ) -> int:

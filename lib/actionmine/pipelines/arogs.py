@@ -12,7 +12,7 @@ from actionmine.effects.findings import as_rules, benefit, counted, held_out, me
 from actionmine.effects.forecasts import Forecast
 from actionmine.effects.judging import Finding, Judge
 from actionmine.effects.sampling import HELD_ROWS
-from actionmine.effects.search import UNEXAMINED, Search
+from actionmine.effects.search import UNEXAMINED, AdviceSearch
 from actionmine.flow import Engine
 from actionmine.io.intake import Intake
 from actionmine.io.origin import Origin
@@ -63,7 +63,9 @@ def action_rules(engine: Engine, intake: Intake, options: ActionOptions) -> tupl
 def _advice(engine: Engine, ground: Groundwork) -> RuleSet:
     question, study = ground.question, ground.study
     options, pricing = question.options.rules, question.pricing
-    search = Search(_judge(ground), ground.flexible, question.allows, engine.progress, options.search.top)
+    search = AdviceSearch(
+        _judge(ground), ground.flexible, question.allows, engine.progress, options.search.top
+    )
     findings, no_offer = _findings(engine, ground, search)
     rules, tally = as_rules(findings), search.tally
     if ground.worths is not None:
@@ -106,7 +108,7 @@ def _judge(ground: Groundwork) -> Judge:
     return Judge(ground.study, ground.groups, limits if level else unadjusted, limits)
 
 
-def _findings(engine: Engine, ground: Groundwork, search: Search) -> tuple[list[Finding], str | None]:
+def _findings(engine: Engine, ground: Groundwork, search: AdviceSearch) -> tuple[list[Finding], str | None]:
     """With the reason, if the classical search had nothing to offer."""
     options = ground.question.options.rules
     is_apriori, findings = options.algorithm == "apriori", []

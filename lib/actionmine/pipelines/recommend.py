@@ -13,13 +13,13 @@ import numpy as np
 import polars as pl
 
 from actionmine.advice.adviser import Adviser
+from actionmine.advice.loading import read_rules
 from actionmine.advice.mined_rules import MinedRules
 from actionmine.advice.objects import ObjectReader, object_reader
 from actionmine.advice.offers import Offers
 from actionmine.advice.own_actions import Advice, attributes_in, merits
 from actionmine.advice.raw_adviser import RawAdviser
 from actionmine.advice.records import NEW, RESERVED, RESERVED_WITH_EFFECTS, AdvisedBlock
-from actionmine.advice.storage import read_rules
 from actionmine.advice.until import ALREADY, MOST_SETS, OUT_OF_REACH, OUTCOMES, REACHED, SetFinder
 from actionmine.base.cells import MISSING
 from actionmine.base.errors import UserError

@@ -7,8 +7,9 @@ from typing import Any
 
 import polars as pl
 
+from actionmine.advice.loading import read_rules
 from actionmine.advice.mined_rules import MinedRules
-from actionmine.advice.storage import read_rules, to_bytes
+from actionmine.advice.storage import to_bytes
 from actionmine.io.atomic import write_whole
 from actionmine.io.origin import Origin, file_name
 from actionmine.io.results import Result, made_ahead

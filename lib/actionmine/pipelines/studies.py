@@ -13,7 +13,7 @@ from actionmine.effects.findings import least_support
 from actionmine.effects.possible import Possible
 from actionmine.effects.restating import restates_decision, restating_others
 from actionmine.effects.sampling import MINED_ROWS, DrawSample, Sample
-from actionmine.effects.tallies import CountSets
+from actionmine.effects.tallies import CountRules
 from actionmine.flow import Dataset, Engine
 from actionmine.mining.options import RuleOptions
 from actionmine.pipelines.questions import Question
@@ -89,7 +89,7 @@ def groundwork(engine: Engine, question: Question) -> Iterator[Groundwork]:
     attributes = [a for a in range(len(layout.attributes)) if a not in {*restating, *question.unheld}]
 
     def count(sets: np.ndarray) -> np.ndarray:
-        return CountSets(layout, sets, sets[:, :0]).run_on(engine, coded).sum(axis=(1, 2))
+        return CountRules(layout, sets, sets[:, :0]).run_on(engine, coded).sum(axis=(1, 2))
 
     engine.progress.begin("fit the model")
     # One thread adds in one order, so that the number of cores changes no digit.

@@ -10,7 +10,7 @@ import numpy as np
 from actionmine.advice.evidence import Evidence, Quote, RuleEvidence, RuleKey, keys_of
 from actionmine.advice.examples import FIRST_RULES, QUOTES
 from actionmine.report.page import Bar
-from actionmine.report.rule_words import Marked, Wording
+from actionmine.report.rule_words import Phrase, Wording
 from actionmine.report.words import about, money
 from actionmine.rules.wording import shown_effect, shown_shares
 
@@ -135,7 +135,7 @@ def _quotes(words: Wording, evidence: RuleEvidence, marked: Sequence[str]) -> li
     ]
 
 
-def _excerpt(text: str, pattern: re.Pattern[str]) -> Marked:
+def _excerpt(text: str, pattern: re.Pattern[str]) -> Phrase:
     """Of a long text, the part around the first word that the pattern finds."""
     if len(text) > _QUOTED_LETTERS:
         found = pattern.search(text)

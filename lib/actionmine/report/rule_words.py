@@ -9,10 +9,10 @@ from actionmine.report.words import counted, listed, worded
 from actionmine.tables.columns import Column
 from actionmine.tables.layout import Layout
 
-Marked = list[str]  # plain words and users' values by turns
+Phrase = list[str]  # plain words and users' values by turns
 
 
-def joined(clauses: list[Marked], link: str) -> Marked:
+def joined(clauses: list[Phrase], link: str) -> Phrase:
     pieces = [""]
     for number, (first, *rest) in enumerate(clauses):
         pieces[-1] += link * bool(number) + first
@@ -83,12 +83,12 @@ class Wording:
         """Those that the rule removes."""
         return [self.column(old) for old, new in rule if old != new and self.layout.is_topic[old]]
 
-    def action(self, rule: RuleKey) -> Marked:
+    def action(self, rule: RuleKey) -> Phrase:
         flexible = [pair for pair in rule if pair[1] >= self.layout.first_flexible_term]
         first, *rest = joined([self._change(*pair) for pair in flexible], " and ")
         return [first[0].upper() + first[1:], *rest]
 
-    def group(self, rule: RuleKey) -> Marked:
+    def group(self, rule: RuleKey) -> Phrase:
         """Empty if the rule is for everyone."""
         stable = [[f"{self.name(t)} is ", self.group_name(t)] for t in self.conditions(rule)]
         return joined(stable, " and ") if stable else []
@@ -96,7 +96,7 @@ class Wording:
     def conditions(self, rule: RuleKey) -> list[int]:
         return [term for _, term in rule if term < self.layout.first_flexible_term]
 
-    def _change(self, old: int, new: int) -> Marked:
+    def _change(self, old: int, new: int) -> Phrase:
         name, source, target = self.name(new), self.value(old), self.value(new)
         if self.layout.is_topic[new]:
             topic = self.column(new).topic

@@ -30,7 +30,7 @@ class Column:
     # Rising. By kind: each value's `value_keys`; the words themselves; the numbers; the cuts.
     keys: pl.Series
     decimal_mark: str = "."
-    chosen_from: int = 0  # how many candidates the labels picked its values from, or the column itself
+    chosen_from: int = 0  # how many candidates the labels picked its values from
     date_order: str | None = None  # then its numbers are days, and cells are read as dates in this order
     words: tuple[str, ...] = ()  # a topic's
 

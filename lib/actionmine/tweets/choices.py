@@ -13,7 +13,7 @@ from actionmine.tweets.labelling import SAMPLE, TWEETS_KEPT
 from actionmine.tweets.options import TweetOptions
 from actionmine.tweets.recipe import TweetRecipe
 from actionmine.tweets.topics.finding import find_topics, with_bars
-from actionmine.tweets.topics.sample import Sample, lowest
+from actionmine.tweets.topics.sample import TextSample, lowest
 from actionmine.tweets.topics.topic_file import read_topics, topic_lines
 
 
@@ -39,7 +39,7 @@ def with_topics(
     recipe: TweetRecipe, labelled: Dataset, options: TweetOptions
 ) -> tuple[TweetRecipe, list[str]]:
     """From the output of `LabelTweets`; with sentences for the summary."""
-    sample = Sample(lowest(labelled.values(SAMPLE)))
+    sample = TextSample(lowest(labelled.values(SAMPLE)))
     if recipe.topics:
         topics, unseen = with_bars(recipe.topics, sample)
         notes = [f"No text that was sampled names these topics: {', '.join(unseen)}."] if unseen else []

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from actionmine.sentiment.learn.model_file import Evidence
+from actionmine.sentiment.learn.model_file import Clues
 from actionmine.text.stopwords import word_set
 
 FOREIGN = "texts that are not English"  # in a tally
@@ -17,7 +17,7 @@ _ENGLISH = word_set(
 _WORTH_SAYING = 0.1  # of the texts
 
 
-def are_foreign(evidence: Evidence) -> np.ndarray:
+def are_foreign(evidence: Clues) -> np.ndarray:
     """By text, from the built-in labeller's evidence. Names, handles, hashtags and links don't count."""
     tokens = evidence.tokens
     is_word = tokens.spellings.str.contains(r"^[\p{Ll}\p{Lo}][\p{L}\p{M}']*$")

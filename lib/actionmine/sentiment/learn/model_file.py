@@ -27,7 +27,7 @@ _FILE = Envelope("model", version=2, remedy="Make one with `actionmine train`.")
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Clues:
     """What a model knows in some texts: its term `terms[i]` ends at token `places[i]`."""
 
     tokens: TokenTable
@@ -67,18 +67,18 @@ class Model:
         """Each text's PREDICTION and, unless the model is of version 1, the PROBABILITY that it is right."""
         return pl.concat([self.verdicts_on(evidence) for evidence in self.read(texts)])
 
-    def read(self, texts: Any) -> Iterator[Evidence]:
+    def read(self, texts: Any) -> Iterator[Clues]:
         """In one batch or more."""
         frame = as_texts(texts).to_frame("text")
         for batch in in_batches(frame, "text") if frame.height else [frame]:
             yield self.evidence(self.preprocessing.tokens(batch["text"]))
 
-    def evidence(self, tokens: TokenTable) -> Evidence:
+    def evidence(self, tokens: TokenTable) -> Clues:
         words, codes, places = self.preprocessing.words(tokens)
         ends, terms = self._index.find(words, codes, tokens.lines[places])
-        return Evidence(tokens, places[ends], terms)
+        return Clues(tokens, places[ends], terms)
 
-    def verdicts_on(self, evidence: Evidence) -> pl.DataFrame:
+    def verdicts_on(self, evidence: Clues) -> pl.DataFrame:
         scores = self._scores(evidence)
         best = scores.argmax(axis=1)
         verdicts = pl.Series(PREDICTION, self.classes).gather(best).to_frame()
@@ -88,7 +88,7 @@ class Model:
         verdicts = verdicts.with_columns(pl.Series(PROBABILITY, np.round(chances, 3)))
         return verdicts.select(pl.when(evidence.tokens.texts != "").then(pl.all()))
 
-    def _scores(self, evidence: Evidence) -> np.ndarray:
+    def _scores(self, evidence: Clues) -> np.ndarray:
         tokens, classifier = evidence.tokens, self.classifier
         bags = Bags.of_pairs(self.terms, tokens.rows[evidence.places], evidence.terms, len(tokens.texts))
         reads_sentiment = isinstance(classifier, Linear) and classifier.sentiment_weights is not None

@@ -8,7 +8,7 @@ import polars as pl
 
 from actionmine.sentiment.labeller import built_in_labeller
 from actionmine.sentiment.learn.classifiers import Linear
-from actionmine.sentiment.learn.model_file import Evidence
+from actionmine.sentiment.learn.model_file import Clues
 from actionmine.sentiment.ngrams.token_table import TokenTable
 from actionmine.text.arrays import encode, nested
 from actionmine.text.lemmas import are_subjects, lemmas
@@ -38,7 +38,7 @@ class Clauses:
     tones: np.ndarray  # from about -100 to 100: how likely it is that the token is said in complaint
 
     @classmethod
-    def of(cls, evidence: Evidence, is_foreign: np.ndarray) -> "Clauses":
+    def of(cls, evidence: Clues, is_foreign: np.ndarray) -> "Clauses":
         """From the built-in labeller's evidence."""
         tokens = evidence.tokens
         ends_sentence = tokens.each(tokens.lower.str.contains(_ENDS_SENTENCE))
@@ -74,7 +74,7 @@ class Clauses:
         return [nested(items, self.tokens.rows[places], height) for items in lists]
 
 
-def _tones(evidence: Evidence, clauses: np.ndarray, sentences: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def _tones(evidence: Clues, clauses: np.ndarray, sentences: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """By clause, from what the labeller would make of it alone, of its sentence, and of its text."""
     labeller = built_in_labeller()
     linear, calibration = labeller.classifier, labeller.calibration

@@ -8,7 +8,7 @@ import polars as pl
 
 from actionmine.text.lemmas import Sort
 from actionmine.text.stopwords import STOP_WORDS, word_set
-from actionmine.tweets.topics.sample import Sample
+from actionmine.tweets.topics.sample import TextSample
 
 MOST_WORDS = 400
 MOST_CONTEXTS = 1000
@@ -29,14 +29,14 @@ _ANY_VERDICT = word_set(
 class Contexts:
     """Word w is the sample's lemma `lemmas[w]`, the commonest first. Context c is its lemma c."""
 
-    sample: Sample
+    sample: TextSample
     lemmas: np.ndarray
     texts: np.ndarray  # by word: how many have it
     places: np.ndarray  # the tokens that are one of the words
     words: np.ndarray  # and which
 
     @classmethod
-    def of(cls, sample: Sample) -> "Contexts":
+    def of(cls, sample: TextSample) -> "Contexts":
         lemmas, count = sample.lemmas, len(sample.vocabulary)
         places = np.flatnonzero(sample.sorts)
         texts = np.bincount(_distinct(sample.texts[places] * count + lemmas[places]) % count, minlength=count)
@@ -163,7 +163,7 @@ def _around(reach: int) -> tuple[int, ...]:
     return tuple(offset for offset in range(-reach, reach + 1) if offset)
 
 
-def _are_tags(sample: Sample) -> np.ndarray:
+def _are_tags(sample: TextSample) -> np.ndarray:
     """By lemma: whether it is mostly a hashtag, or the handle of whoever is addressed."""
     counts = np.bincount(sample.lemmas)
     tagged = np.bincount(sample.lemmas, sample.table["word"].str.starts_with("#").to_numpy())

@@ -10,7 +10,7 @@ from actionmine.text.lemmas import Sort, are_known
 from actionmine.text.subject_words import NO_NAMES
 from actionmine.tweets.topics.contexts import Contexts
 from actionmine.tweets.topics.grouping import Group, Settings, word_groups
-from actionmine.tweets.topics.sample import Sample
+from actionmine.tweets.topics.sample import TextSample
 from actionmine.tweets.topics.topic import Topic, bar_for, phrase_places
 
 MOST_TOPICS = 30
@@ -21,9 +21,9 @@ _CLEAR, _LEAST_CLEAR = 25, 0.05  # the tone of a clear complaint, and a topic's 
 _TROUBLE = 8  # how much worse than the usual tone a verb's must be, for it to name a trouble
 
 
-def find_topics(sample: Sample, settings: Settings | None = None) -> tuple[Topic, ...]:
+def find_topics(sample: TextSample, settings: Settings | None = None) -> tuple[Topic, ...]:
     """Those most complained of come first."""
-    sample = Sample(sample.table.filter(~pl.col("foreign")))
+    sample = TextSample(sample.table.filter(~pl.col("foreign")))
     contexts = Contexts.of(sample)
     if not len(contexts.lemmas):
         return ()
@@ -46,7 +46,7 @@ def find_topics(sample: Sample, settings: Settings | None = None) -> tuple[Topic
     )
 
 
-def with_bars(topics: Sequence[Topic], sample: Sample) -> tuple[tuple[Topic, ...], list[str]]:
+def with_bars(topics: Sequence[Topic], sample: TextSample) -> tuple[tuple[Topic, ...], list[str]]:
     """Given topics, with the bars that the sample sets them; and the names of those that it lacks."""
     keys = list(dict.fromkeys(key for topic in topics for key in topic.keys))
     found = dict(

@@ -49,7 +49,7 @@ def lowest(samples: Iterable[pl.DataFrame]) -> pl.DataFrame:
 
 
 @dataclass(frozen=True)
-class Sample:
+class TextSample:
     """Lemmas are numbered from the commonest, so that nothing depends on how the texts were batched."""
 
     table: pl.DataFrame
