@@ -160,12 +160,16 @@ class Chooser:
         return plan
 
     def _largest_first(self, plan: list[Choice]) -> list[Choice]:
-        """As far as that changes nobody's action."""
-        menu, plan = self._menu, list(plan)
+        """As far as that costs next to nothing."""
+        least = self._outcome(plan)[1].sum() * (1 - _LEAST_GAIN / 2)
         for place in [*range(len(plan) - 1)] * len(plan):
             ranks, values, _ = self._outcome(plan)
-            change, group = plan[place + 1]
-            competes = (menu.reached[change] * menu.members[group])[ranks == place].any()
-            if not competes and values[ranks == place + 1].sum() > values[ranks == place].sum():
-                plan[place], plan[place + 1] = plan[place + 1], plan[place]
+            swapped = [*plan[:place], plan[place + 1], plan[place], *plan[place + 2 :]]
+            if (
+                values[ranks == place + 1].sum() > values[ranks == place].sum()
+                and self._outcome(swapped)[1].sum() >= least
+                and self._is_visible(swapped)
+                and self._is_affordable(swapped)
+            ):
+                plan = swapped
         return plan
