@@ -67,7 +67,7 @@ class SessionEngine(Engine):
 
 
 def _read_partition(key: str, block: Any, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    number = TaskContext.get().partitionId()  # type: ignore[union-attr]
+    number = TaskContext.get().partitionId()  # type: ignore[union-attr, unused-ignore]
     PARTITION.set((number, batches))
     for record in run_map(Split(), [(part_key(key, number), Held([block], 0))]):
         yield pa.record_batch([pa.array([PackedProtocol().write(*record)], pa.binary())], ["line"])
