@@ -41,7 +41,9 @@ def as_if_large(monkeypatch):
             "--format",
             "csv",
         ],
+        ["arogs", *CHANGE_FLAGS, "--stable", "C", "--paper", "--certainty", "0.7", "--min-confidence", "0"],
         ["lers", "--decision", "D", "--format", "text"],
+        ["lers", "--decision", "D", "--certainty", "0.7"],
     ],
 )
 def test_a_table(run, tmp_path, as_if_large, command):
@@ -51,7 +53,7 @@ def test_a_table(run, tmp_path, as_if_large, command):
         for row in random_rows(0, 2000, signal=0.8)
     ]
     expected = run(*command, write_csv(tmp_path / "all.csv", rows)).out
-    assert expected.count(b"\n") > 20
+    assert expected.count(b"\n") > (20 if "--certainty" in command else 5)
     rng.shuffle(rows)
     files = [write_csv(tmp_path / f"{number}.csv", part) for number, part in enumerate(in_seven(rows))]
     assert run(*command, *files, "-r", "local", "--num-cores", 2).out == expected
@@ -60,11 +62,12 @@ def test_a_table(run, tmp_path, as_if_large, command):
 
 
 @pytest.mark.parametrize(
-    "command", [["arogs"], ["arogs", "--holdout", "0.3", "--keep-duplicates"], ["enrich"]]
+    "command",
+    [["arogs"], ["arogs", "--holdout", "0.3", "--keep-duplicates"], ["arogs", "--paper"], ["enrich"]],
 )
 def test_tweets(run, tmp_path, as_if_large, command):
     expected = run(*command, "inputs/tweets.jsonl").out
-    assert expected.count(b"\n") > 10
+    assert expected.count(b"\n") > (10 if {"enrich", "--paper"} & {*command} else 4)
     lines = Path("inputs/tweets.jsonl").read_bytes().splitlines(keepends=True)
     if command != ["enrich"]:
         random.Random(0).shuffle(lines)
