@@ -41,7 +41,7 @@ class Step:
     name: ClassVar[str]  # shown as progress
     reads: ClassVar[tuple[str, ...]] = (ROWS,)  # records of other channels never reach `map`
     light: ClassVar[bool] = False  # on a small input, quicker to run in the driver than to launch
-    central: ClassVar[bool] = False  # even if light, a cluster runs it rather than no step at all
+    central: bool = False  # even if light, a cluster runs it rather than no step at all
     threaded: ClassVar[bool] = False  # releases the GIL, so one process can run its tasks side by side
     only_reads: ClassVar[bool] = False  # an engine's own step, which brings the input in
 

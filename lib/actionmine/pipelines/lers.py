@@ -80,7 +80,7 @@ def classification_rules(engine: Engine, intake: Intake, options: LersOptions) -
         raise UserError(
             f"--decision: {len(classes):,} classes pass the limit of {MOST_CLASSES:,}. Name fewer with --to."
         )
-    table = prepared.fold(engine)
+    table = prepared.fold(engine, central=not options.is_classical)
     find = _marked if options.is_classical else _raising
     found, merits, notes = find(engine, table, classes, options)
     sets = TermSets.concat([found[code] for code in classes])

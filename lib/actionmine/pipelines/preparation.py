@@ -43,11 +43,11 @@ class Prepared:
     recipe: TweetRecipe | None = None
     origins: dict[str, str] = field(default_factory=dict)  # of tweets: each read column's name in the input
 
-    def fold(self, engine: Engine, classes: np.ndarray | None = None) -> CountedTable:
+    def fold(self, engine: Engine, classes: np.ndarray | None = None, central: bool = False) -> CountedTable:
         if not self.layout.attributes:
             raise UserError("No column is left to mine: each is empty, or nearly all its values differ.")
         complete = self.recipe.complete if self.recipe else None
-        folded = engine.run(FoldRows(self.layout, complete, classes), self.rows)
+        folded = engine.run(FoldRows(self.layout, complete, classes, central), self.rows)
         return counted_table(engine, self.layout, folded, self.rows_read)
 
 

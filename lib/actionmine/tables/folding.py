@@ -52,6 +52,7 @@ class FoldRows(Step):
     layout: Layout
     complete: Callable[[pl.DataFrame], pl.DataFrame] | None = None  # adds derived columns
     classes: np.ndarray | None = None  # by the decision's code: the code to give it instead
+    central: bool = False
 
     def map(self, records: Iterator[Record]) -> Iterator[Record]:
         parts: list[pl.DataFrame] = []
