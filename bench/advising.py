@@ -52,7 +52,12 @@ def _beside_policy_trees(bench: Bench) -> None:
         return
     script = "from bench.advising import _compare; import sys; _compare(*sys.argv[1:])"
     run = measure([sys.executable, "-c", script, peer, 5000 if bench.quick else 20_000])
-    figures = bench.findings["plan beside DRPolicyTree"] = json.loads(run.last_line)
+    figures = json.loads(run.last_line)
+    for contender, whose in (("library", ""), ("DRPolicyTree", "its ")):
+        converted = round(figures[f"{whose}converted"])
+        bench.record(
+            "plan, five planted tables", contender, [figures[f"{whose}seconds"]], [run], None, converted
+        )
     bench.at_least(
         "plan: true value, over DRPolicyTree's", figures["converted"] / figures["its converted"], 1.5
     )
@@ -88,9 +93,7 @@ def _compare(peer: str, rows: str) -> None:
                 "seconds": seconds,
                 "its seconds": tree["seconds"],
                 "converted": world.converted(plan),
-                "claimed": plan.settings["total"],
                 "its converted": world.effects({tree["column"]: policy}).sum(),
-                "most converted": world.most_converted(),
             }
         )
     print(json.dumps(totals))
