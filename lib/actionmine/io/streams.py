@@ -82,7 +82,8 @@ def open_text(file: File, chunks: Iterator[bytes], given: str | None) -> tuple[T
     """From the file's chunks, which are handed back from their start."""
     taken = list(itertools.islice(chunks, limits.SAMPLE_BYTES // limits.HEAD_BYTES + 1))
     sample = b"".join(taken)
-    found = given or _detected(sample)
+    is_plain = sample.isascii() and b"\0" not in sample  # nothing to detect, so spare loading the library
+    found = given or ("ascii" if is_plain else _detected(sample))
     encoding = "utf-8" if found in ("ascii", "utf-8-sig") else found
     opened = TextFile(file, encoding, _note(sample, encoding), found == "ascii" and not given)
     return opened, itertools.chain(taken, chunks)

@@ -40,7 +40,7 @@ class Goal:
             min_from_hits = options.from_support.of(table.rows)
         limits = None
         if options.significance_level:
-            values = values_tried(table)
+            values = [table.values_present(attribute) for attribute in range(len(layout.attributes))]
             ways = [count if a < layout.stable_count else count**2 for a, count in enumerate(values)]
             limits = log_p_limits(options.significance_level, ways, marking.max_length)
         return cls(
