@@ -1,5 +1,6 @@
 """Every command gives the same bytes, and writes the same files, on all four runners."""
 
+import os
 import re
 
 import pytest
@@ -21,6 +22,8 @@ COMMANDS = [
     ["caaria", TEXTS, "--block-rows=200"],
     ["cluster", TEXTS, "--exact-limit=50", "--micro-clusters=20"],
 ]
+# `svm` is the same only with the same BLAS routines, and YARN's tasks don't inherit a choice of them.
+SAME_BLAS = [f"--cmdenv={name}={value}" for name, value in os.environ.items() if name.startswith("OPENBLAS_")]
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command[0])
@@ -35,5 +38,5 @@ def test_the_same_bytes_as_inline(command, run, tmp_path, applications):
 
     inline = outcome()
     for runner in ("local", "hadoop", "spark"):
-        assert outcome("-r", runner, "--num-cores=2") == inline, runner
+        assert outcome("-r", runner, "--num-cores=2", *SAME_BLAS * (runner == "hadoop")) == inline, runner
     assert applications()

@@ -49,8 +49,7 @@ def ranked_pairs_by_class(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """`ranked_pairs` of each class against the rest, by its lead over the best other class."""
     second, first = np.sort(scores, axis=1)[:, -2:].T
     leads = (column - np.where(column == first, second, first) for column in scores.T)
-    # Rounded, since processors differ in a fit's last digits, and that would break true ties.
-    return np.array([ranked_pairs(truth == label, lead.round(8)) for label, lead in enumerate(leads)])
+    return np.array([ranked_pairs(truth == label, lead) for label, lead in enumerate(leads)])
 
 
 def mean_auc(pairs: np.ndarray) -> float | None:
