@@ -1,6 +1,6 @@
 """A model of a chance: a sum, on the log-odds scale, of a few products of simple factors."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actionmine.effects.objects import Objects
+from actionmine.tables.layout import Layout
 
 RAMP, BAND = -1, -2
 # The code of a new object's value that the model knows nothing of. It picks a table's last entry.
@@ -65,6 +66,11 @@ class ChanceModel:
     def part(self, objects: Objects, attributes: Collection[int]) -> np.ndarray:
         """What these attributes add to the logits."""
         return self._sum(objects, self.touching(attributes), [a for a in self.tables if a in attributes])
+
+    def lift(self, objects: Objects, layout: Layout, terms: Sequence[int], typical: np.ndarray) -> np.ndarray:
+        """What these values would add to the objects' logits."""
+        changed = layout.attribute_of[list(terms)].tolist()
+        return self.part(objects.given(layout, terms, typical), changed) - self.part(objects, changed)
 
     def touching(self, attributes: Collection[int]) -> list[Product]:
         return [product for product in self.products if any(f.attribute in attributes for f in product)]

@@ -54,8 +54,7 @@ class Study:
     def logits_given(self, rows: np.ndarray, terms: Sequence[int]) -> np.ndarray:
         changed = self.layout.attribute_of[list(terms)].tolist()
         objects = self.sample.objects.take(rows, self.model.needs(changed))
-        given = objects.given(self.layout, terms, self.sample.typical)
-        return self.logits[rows] + (self.model.part(given, changed) - self.model.part(objects, changed))
+        return self.logits[rows] + self.model.lift(objects, self.layout, terms, self.sample.typical)
 
     def compare(self, changes: Changes) -> "Comparison":
         after = [term for _, term in changes]

@@ -22,12 +22,12 @@ from actionmine.mining.measures import (
     with_raw_measures,
 )
 from actionmine.mining.options import RuleOptions, Support
+from actionmine.mining.statistics import Z_95
 from actionmine.rules.aims import UNWANTED, WANTED
 from actionmine.rules.batches import RuleBatch
 from actionmine.tables.layout import NO_TERM
 
 TOO_RARE = "rules below --min-support"
-Z_95 = 1.959963984540054
 DECIMALS = 6  # an estimate's further digits would only show how this machine rounds
 
 

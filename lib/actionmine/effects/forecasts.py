@@ -46,10 +46,7 @@ class Forecast:
 
     def lift(self, objects: Objects, terms: Sequence[int]) -> np.ndarray:
         """What these values would add to the objects' logits. Only `needs(terms)` are read."""
-        layout = self.possible.layout
-        changed = layout.attribute_of[list(terms)].tolist()
-        given = objects.given(layout, terms, self.typical)
-        return self.model.part(given, changed) - self.model.part(objects, changed)
+        return self.model.lift(objects, self.possible.layout, terms, self.typical)
 
     def needs(self, terms: Sequence[int]) -> set[int]:
         return self.model.needs(self.possible.layout.attribute_of[list(terms)].tolist())

@@ -9,7 +9,7 @@ import polars as pl
 
 from actionmine.base.compiled import InPlaceKernel
 
-_Z_95 = 1.959963984540054
+Z_95 = 1.959963984540054
 _SLACK = 1e-3  # in a logarithm: far more than its rounding, so a bound never costs a rule
 _ROUNDING = 1e-9  # in a logarithm: keeps a p that equals its limit from failing on the last digit
 
@@ -109,7 +109,7 @@ def gain_interval(
 
 
 def _wilson_margins(hits: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    square = _Z_95 * _Z_95
+    square = Z_95 * Z_95
     shift = (hits + square / 2) / (rows + square) - hits / rows
-    half_width = _Z_95 * np.sqrt(hits * (rows - hits) / rows + square / 4) / (rows + square)
+    half_width = Z_95 * np.sqrt(hits * (rows - hits) / rows + square / 4) / (rows + square)
     return half_width - shift, half_width + shift

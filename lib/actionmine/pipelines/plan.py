@@ -18,13 +18,14 @@ from actionmine.base.errors import UserError
 from actionmine.base.options import Options, group, option, whole
 from actionmine.effects.bounds import z_limits
 from actionmine.effects.comparing import Study
-from actionmine.effects.findings import Z_95, as_rules, benefit, measured, side_counts, with_converted
+from actionmine.effects.findings import as_rules, benefit, measured, side_counts, with_converted
 from actionmine.effects.forecasts import Forecast
 from actionmine.effects.judging import Finding
 from actionmine.effects.objects import Changes
 from actionmine.flow import Engine
 from actionmine.io.intake import Intake
 from actionmine.io.origin import Origin
+from actionmine.mining.statistics import Z_95
 from actionmine.pipelines.calls import opened
 from actionmine.pipelines.diagnosis import why_no_plan
 from actionmine.pipelines.preparation import Prepared
